@@ -1,0 +1,1 @@
+"""Decisions only: an observation goes in and an action comes out."""
