@@ -1,0 +1,155 @@
+"""A seat's side of a match: one bzflag client in a private folder.
+
+The client's window stays hidden while the game moves, so it draws nothing. At each turn it takes one more pass of
+its loop with the clock standing still. Every tank is then exactly where the state says, and the seat may have the
+window shown for that pass. The pass is made whether or not it is drawn, so looking changes nothing.
+"""
+
+import ctypes
+import os
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from arena.errors import EngineFault
+from arena.games.bridge.build import cache_folder
+from arena.games.bridge.channel import Engine
+from arena.games.bzflag import install, protocol, sights
+from arena.games.bzflag.constants import CAMERA, TICKS_PER_SECOND
+from arena.games.bzflag.pages import BINDINGS, ClientPage, Input, Mailbox
+from arena.games.bzflag.server import Briefing
+from arena.games.bzflag.stage import stage_of
+from arena.games.bzflag.view import TankView
+from arena.games.interface import Aim
+from arena.plan import MatchPlan, derive_seed
+from eye.claims import Claim, Rect, Verdict
+from pilot.picture import Picture
+from pilot.tank import Action, Observation
+
+CONFIGURATION = f"""set config_version 5
+set saveEnergy 0
+set noUnmapPause 1
+set doDownloads 0
+set mousegrab 0
+{BINDINGS}"""
+
+HEADLESS = {
+    "SDL_VIDEODRIVER": "offscreen",
+    "EGL_PLATFORM": "surfaceless",
+    "LIBGL_ALWAYS_SOFTWARE": "1",  # a graphics card would draw other pixels on each workstation
+    "GALLIUM_DRIVER": "llvmpipe",
+    "LP_NUM_THREADS": "0",
+}
+
+MOUSE_DEAD_ZONE, MOUSE_TRAVEL = 10, 67
+"""Pixels from the centre of a 640x400 window to where steering begins, and from there to full steering."""
+
+_read_briefing = msgspec.msgpack.Decoder(Briefing).decode
+
+
+class TankClient:
+    def __init__(self, plan: MatchPlan, seat: int, folder: Path) -> None:
+        self._seat, self._stage = seat, stage_of(plan)
+        self._interval = plan.seats[seat].pilot.decide_every / TICKS_PER_SECOND
+        self.greeting = os.fsencode(folder)
+        (folder / "config.cfg").write_text(CONFIGURATION)
+        colour = self._stage.colours[plan.seats[seat].team]
+        self._engine = Engine(
+            folder,
+            f"the client of seat {seat}",
+            plan.limits.engine,
+            command=[
+                install.program("bzflag"),
+                *f"-configdir . -config config.cfg -nolist -nomotd -mute -team {colour}".split(),
+                *f"-window {CAMERA.width}x{CAMERA.height} tank{seat}@127.0.0.1".split(),
+            ],
+            environment={**HEADLESS, "ARENA_SEAT": str(seat), "MESA_SHADER_CACHE_DIR": str(cache_folder() / "shaders")},
+            bridge=install.client_bridge(),
+            page_size=ctypes.sizeof(ClientPage),
+            seed=derive_seed(plan.seed, "dice", seat),
+        )
+        try:
+            self._engine.await_step()
+        except EngineFault:
+            self.close()
+            raise
+        self._page, self._outbox = ClientPage.on(self._engine.page), Mailbox(self._engine.page, 1)
+        self._page.send(Input.HIDE)
+        self.act(None, hold_fire=False)
+
+    def sync(self, message: bytes) -> list[Aim]:
+        briefing = _read_briefing(message)
+        self._tick, self._tanks, self._shots = briefing.tick, briefing.snapshot.tanks, briefing.snapshot.shots
+        self._me = self._tanks[self._seat]
+        self._outlines: dict[int, Rect | None] = {}
+        self._stood_still = False
+        return [self._aim(None)] if self._seat in briefing.fired else []
+
+    def claims(self) -> list[Claim]:
+        me, stage = self._me, self._stage
+        others = (tank for tank in self._tanks if me.alive and tank.alive and tank is not me)
+        return [claim for tank in others if (claim := sights.claim(me, tank, stage.colours[tank.team], stage.world))]
+
+    def outline(self, id: int) -> Rect | None:
+        if id not in self._outlines:
+            self._outlines[id] = sights.outline(self._me, self._tanks[id])
+        return self._outlines[id]
+
+    def look(self, rect: Rect) -> TankView | None:
+        page, was_alive = self._page, self._me.alive
+        page.left, page.bottom = rect.left, CAMERA.height - rect.bottom
+        page.width, page.height, page.billboard_count = rect.width, rect.height, 0
+        page.send(Input.SHOW)
+        self._stand_still()
+        page.send(Input.HIDE)
+        if page.width:
+            raise EngineFault(f"the client of seat {self._seat} did not draw")
+        return TankView(page, rect, self._tanks, self.outline) if self._me.alive == was_alive else None
+
+    def observe(self, verdicts: dict[int, Verdict], picture: Picture | None) -> Observation:
+        self._settle()
+        others = [tank for tank in self._tanks if tank.id != self._seat]
+        time = self._tick / TICKS_PER_SECOND
+        return Observation(time, self._interval, self._me, others, self._shots, verdicts, self._stage.world, picture)
+
+    def aim(self, action: Action) -> Aim | None:
+        self._settle()
+        return self._aim(action.target) if self._fires(action) else None
+
+    def act(self, action: Action | None, hold_fire: bool) -> None:
+        speed, turn = (action.speed, action.turn) if action else (0.0, 0.0)
+        self._page.mouse_x = CAMERA.width // 2 - _mouse_offset(turn)
+        self._page.mouse_y = CAMERA.height // 2 - _mouse_offset(speed if speed > 0 else speed / 2)
+        if action and not hold_fire and self._fires(action):
+            self._page.send(Input.FIRE)
+
+    def finish(self, ticks: int) -> bytes:
+        self._settle()
+        return b""
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def _fires(self, action: Action) -> bool:
+        return action.fire and self._me.alive and not self._me.reload
+
+    def _aim(self, intended: int | None) -> Aim:
+        enemies = [tank for tank in self._tanks if tank.alive and tank.team != self._me.team]
+        return sights.aim(self._me, enemies, intended, self._stage.world)
+
+    def _settle(self) -> None:
+        if not self._stood_still:
+            self._stand_still()
+
+    def _stand_still(self) -> None:
+        self._engine.step()
+        self._stood_still = True
+        # A shot that starts inside this tank kills it before the clock moves.
+        if any(code == protocol.KILL for code, _ in protocol.messages(self._outbox.peek())):
+            self._me = replace(self._me, alive=False)
+
+
+def _mouse_offset(share: float) -> int:
+    pixels = round(min(abs(share), 1.0) * MOUSE_TRAVEL)
+    return 0 if not pixels else (MOUSE_DEAD_ZONE + pixels) * (1 if share > 0 else -1)

@@ -1,0 +1,9 @@
+"""What every part of the adapter agrees on."""
+
+from eye.claims import Camera
+
+TICKS_PER_SECOND = 21
+CAMERA = Camera(640, 400, 60.0)
+COLOURS = ("red", "blue", "green", "purple")
+POINT_BLANK = 12.0
+"""Metres. A nearer tank overflows the screen, so the map's line of sight stands in for the eye."""

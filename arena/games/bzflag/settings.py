@@ -1,0 +1,22 @@
+"""The `[settings]` table of a BZFlag spec."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from arena.errors import BadInput
+from arena.games.bzflag import bzw
+from arena.games.bzflag.constants import COLOURS
+from arena.spec.fields import Table, UserPath, Word
+
+
+class Settings(Table):
+    map: UserPath | None = Field(None, description="a .bzw file; without one, each match has a new map")
+    time_of_day: Word[Literal["day", "night", "any"]] = "day"
+    colours: Word[Literal["fixed", "any"]] = "fixed"
+
+    def resolve(self, teams: list[str]) -> dict[str, Any]:
+        if not 2 <= len(teams) <= len(COLOURS):
+            raise BadInput(f"teams: BZFlag takes 2 to {len(COLOURS)} teams, not {len(teams)}")
+        map_text = bzw.read(self.map).text if self.map else None
+        return {"map": map_text, "time_of_day": self.time_of_day, "colours": self.colours}

@@ -1,0 +1,197 @@
+"""What the arena needs of a game. The host has a `Server`, each seat a `Client`, and the referee a `Teacher`.
+
+They run in separate processes on one machine. What passes between them is bytes that only the game reads.
+Any of them raises `EngineFault` when an engine fails, and none may let the wall clock change a match.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from arena.plan import MatchPlan
+from eye.claims import Box, Camera, Claim, Glow, Rect, Verdict
+from pilot.picture import Picture
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from eye.samples import Silhouette
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    """Something that happened. Each of `scores` adds an amount to one named score of one seat."""
+
+    name: str
+    data: dict[str, Any] = {}
+    scores: list[tuple[int, str, float]] = []
+
+
+class Turn(Struct, frozen=True):
+    """The game at one tick. `messages` go to the seats' `sync`: one for every seat if the tick is on the beat.
+
+    `state` is for the black box. `unrecorded` is whatever else the game's course shows in, for the digest alone.
+    `over` ends the match before its time.
+    """
+
+    tick: int
+    messages: dict[int, bytes]
+    state: Any
+    events: list[Event]
+    unrecorded: bytes = b""
+    over: bool = False
+
+
+class Aim(Struct, frozen=True):
+    """Whom a shot is meant for. `clear` is the engine's line of sight, given only where it overrules the eye."""
+
+    target: int | None
+    clear: bool | None = None
+
+
+class Label(Struct, frozen=True):
+    """The truth of one object: its box, the share of it that depth shows, and the share under a glow."""
+
+    box: Box | None
+    visible: float
+    glow: float
+    silhouette: "Silhouette | None" = None
+
+
+class Server(Protocol):
+    scene: Any
+    """What stays the same all match, such as the map, for the black box."""
+
+    def start(self, greetings: list[bytes]) -> Turn:
+        """Bring the seats in, given each client's greeting. Returns tick 0."""
+
+    def advance(self, orders: Mapping[int, bytes], until: int) -> Turn:
+        """Play to tick `until`, given each `Client.finish`. It may stop sooner, to call on some seats."""
+
+    def close(self) -> None: ...
+
+
+class View(Protocol):
+    """Part of a seat's screen. It is valid until the seat's next call to its client."""
+
+    glows: list[Glow]
+
+    def pixels(self, rect: Rect) -> bytes:
+        """Red, green and blue, in rows from the top."""
+
+    def depth(self, rect: Rect) -> NDArray[np.float32]:
+        """Distance ahead of the camera, in the game's units."""
+
+    def truth(self, ids: list[int]) -> bytes:
+        """What the teacher needs to label these objects."""
+
+
+class Client(Protocol):
+    """A turn is `sync`, then any of the others, then `finish` if the tick is on the beat."""
+
+    greeting: bytes
+
+    def sync(self, message: bytes) -> list[Aim]:
+        """Catch up with the server. Returns the shots that the game's own AI has just fired from this seat."""
+
+    def claims(self) -> list[Claim]:
+        """The objects that the engine places on screen and in range."""
+
+    def outline(self, id: int) -> Rect | None:
+        """The pixels that the teacher needs to label an object, or None if it is off screen."""
+
+    def look(self, rect: Rect) -> View | None:
+        """Draw at least `rect`, without changing the game. None if this seat turns out to have no view."""
+
+    def observe(self, verdicts: dict[int, Verdict], picture: Picture | None) -> Any:
+        """The pilot's observation. Fields that keep their identity are sent to a user's pilot only once."""
+
+    def aim(self, action: Any) -> Aim | None:
+        """None unless the action would fire a shot now."""
+
+    def act(self, action: Any, hold_fire: bool) -> None:
+        """Carry out an action until the next one comes. None stands for doing nothing."""
+
+    def finish(self, ticks: int) -> bytes:
+        """End the turn, with the next `ticks` away. A client that runs the whole game plays them here."""
+
+    def close(self) -> None: ...
+
+
+class Teacher(Protocol):
+    version: str
+
+    def label(self, truth: bytes, silhouettes: bool) -> list[Label]:
+        """One label for each id given to `View.truth`, in order."""
+
+
+class Metric(Struct, frozen=True):
+    """A number for a team's match, from its scores, where more is better. A forfeit takes the lower bound."""
+
+    of: Callable[[Mapping[str, float]], float]
+    low: float
+    high: float
+    meaning: str
+
+
+class Problem(Struct, frozen=True):
+    """Something that keeps a game from running on this machine, and the command that mends it."""
+
+    what: str
+    mend: str
+
+
+class Game(ABC):
+    """Its module must be light to import, so each method imports what it needs."""
+
+    name: str
+    ticks_per_second: int
+    look_every: int
+    """Ticks between two looks of the eye, and by default between two decisions."""
+    camera: Camera
+    seat_range: tuple[int, int]
+    seat_megabytes: int
+    default_seats: int
+    default_teams: Mapping[str, str]
+    """The pilot of each team, unless the user names another."""
+    pilots: Mapping[str, str | None]
+    """Built-in pilots as `module:Class`. None is the game's own AI."""
+    scores: tuple[str, ...]
+    metrics: Mapping[str, Metric]
+    """The first is the default of an A/B run."""
+    eye: Path | None = None
+    packages: tuple[str, ...] = ()
+    """Debian and Ubuntu packages, for `arena setup`."""
+
+    @abstractmethod
+    def types(self) -> tuple[type, type]:
+        """The observation and the action, both msgspec structs."""
+
+    @abstractmethod
+    def settings_model(self) -> "type[BaseModel]":
+        """The `[settings]` table of a spec."""
+
+    def resolve(self, settings: Any, teams: list[str]) -> dict[str, Any]:
+        """A plan's settings, with any file read in. Raises BadInput if these teams cannot play them."""
+        return dict(settings.model_dump(mode="json"))
+
+    def problems(self) -> list[Problem]:
+        return []
+
+    def prepare(self) -> dict[str, str]:
+        """Make this machine ready to play. Returns the builds that exact repeats depend on."""
+        return {}
+
+    @abstractmethod
+    def server(self, plan: MatchPlan, folder: Path) -> Server:
+        """`folder` is empty, private, and removed after the match."""
+
+    @abstractmethod
+    def client(self, plan: MatchPlan, seat: int, folder: Path) -> Client: ...
+
+    @abstractmethod
+    def teacher(self) -> Teacher: ...

@@ -1,0 +1,33 @@
+"""The fire gate. It can only cancel a shot."""
+
+from collections import deque
+
+from arena.games.interface import Aim
+from eye.claims import Verdict
+
+FRESH_SECONDS = 0.35
+
+
+class Verdicts:
+    """A seat's verdicts, each held back until its delay has passed. Ages count from the look, in ticks."""
+
+    def __init__(self, delay: int, ticks_per_second: int) -> None:
+        self._delay, self._fresh_ticks = delay, FRESH_SECONDS * ticks_per_second
+        self._on_the_way: deque[tuple[int, list[Verdict]]] = deque()
+        self._seen_at: dict[int, int] = {}
+        self.latest: dict[int, Verdict] = {}
+        self.latest_tick: int | None = None
+
+    def add(self, tick: int, verdicts: list[Verdict]) -> None:
+        self._on_the_way.append((tick, verdicts))
+
+    def deliver(self, now: int) -> None:
+        while self._on_the_way and self._on_the_way[0][0] + self._delay <= now:
+            self.latest_tick, verdicts = self._on_the_way.popleft()
+            self.latest = {verdict.id: verdict for verdict in verdicts}
+            self._seen_at.update((verdict.id, self.latest_tick) for verdict in verdicts if verdict.answer == "seen")
+
+    def allow(self, aim: Aim, now: int) -> bool:
+        if aim.clear is not None:
+            return aim.clear
+        return aim.target in self._seen_at and now - self._seen_at[aim.target] <= self._fresh_ticks

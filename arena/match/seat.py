@@ -1,0 +1,176 @@
+"""One seat: a game client, its pilot, and the gate between them."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from arena.blackbox.records import Decision, Forfeit
+from arena.errors import Stall
+from arena.games import find_game
+from arena.games.interface import Aim, View
+from arena.guests.pilots import Driver, open_pilot
+from arena.guests.process import GuestFailed, GuestStalled
+from arena.match.gate import Verdicts
+from arena.match.messages import Call, Looked, Reply, SeatLog, Triggered
+from arena.plan import MatchPlan
+from eye.claims import Claim, Frame, Patch, Rect, Verdict
+from pilot.picture import Picture
+
+AskEye = Callable[[str, Frame], list[Verdict]]
+
+TRIGGER_PICTURE = (192, 64)
+"""The middle of the screen that is kept with each trigger. The target is kept too, wherever it is."""
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def enclose(rects: Iterable[Rect | None]) -> Rect | None:
+    present = [rect for rect in rects if rect]
+    if len(present) < 2:
+        return present[0] if present else None
+    lefts, tops, rights, bottoms = zip(*present, strict=True)
+    return Rect(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Seat:
+    """`stalls` holds the ticks at which this seat's pilot stalled in earlier attempts at the match.
+
+    `driver` stands in for the plan's pilot. `film` is shown the whole screen at each look.
+    """
+
+    def __init__(
+        self,
+        plan: MatchPlan,
+        index: int,
+        folder: Path,
+        inputs: Path,
+        ask_eye: AskEye,
+        stalls: Collection[int] = (),
+        driver: Driver | None = None,
+        film: Callable[[int, Picture], None] | None = None,
+    ) -> None:
+        game = find_game(plan.game)
+        self._plan, self._index, self._ask_eye, self._stalls, self._film = plan, index, ask_eye, stalls, film
+        self._pilot, self._camera, self._beat = plan.seats[index].pilot, game.camera, plan.beat
+        self._verdicts = Verdicts(plan.verdict_delay, game.ticks_per_second)
+        self._actions: deque[tuple[int, Any]] = deque()
+        self._holding: Aim | None = None
+        with ExitStack() as opened:
+            self._driver = driver or open_pilot(plan, index, folder / "pilot", inputs)
+            if self._driver:
+                opened.callback(self._driver.close)
+            (folder / "game").mkdir(parents=True)
+            self._client = game.client(plan, index, folder / "game")
+            opened.callback(self._client.close)
+            self.close = opened.pop_all().close
+        self.greeting = self._client.greeting
+
+    def turn(self, call: Call) -> Reply:
+        tick, log, orders = call.tick, SeatLog(self._index), b""
+        fired = self._client.sync(call.message)
+        playing = tick % self._beat == 0 and not call.last
+        deciding = playing and self._driver is not None and tick % self._pilot.decide_every == 0
+        picture = None
+        if playing:
+            picture = self._look(tick, log, deciding and self._driver is not None and self._driver.wants_picture)
+            self._verdicts.deliver(tick)
+        for aim in fired:
+            self._note_trigger("shot", aim, log)
+        if deciding:
+            self._decide(tick, picture, log)
+        if playing:
+            while self._actions and self._actions[0][0] <= tick:
+                self._act(tick, self._actions.popleft()[1], log)
+            orders = self._client.finish(min(self._beat, self._plan.ticks - tick))
+        return Reply(orders, msgspec.Raw(_encode(log)), log.forfeit is not None)
+
+    def _look(self, tick: int, log: SeatLog, for_pilot: bool) -> Picture | None:
+        """Draw what the eye and the teacher need, and the whole screen only for someone who wants it."""
+        on_look = tick % self._plan.look_every == 0
+        judging = on_look and (self._pilot.eye is not None or self._plan.collect)
+        claims = self._client.claims() if judging else []
+        windows = self._windows(claims)
+        outlines = [self._client.outline(claim.id) for claim in claims]
+        if self._plan.collect:
+            outlines = [outline and self._with_surroundings(outline) for outline in outlines]
+        screen, whole = self._camera.screen, for_pilot or (on_look and self._film is not None)
+        needed = enclose((*windows, *outlines))
+        view = self._client.look(screen) if whole else needed and self._client.look(needed)
+        verdicts = None
+        if view and needed:
+            if self._pilot.eye is not None:
+                patches = [Patch(window, view.pixels(window)) for window in windows]
+                verdicts = self._ask_eye(self._pilot.eye, Frame(self._camera, claims, view.glows, patches))
+            sample = Patch(needed, view.pixels(needed)) if self._plan.collect else None
+            truth = view.truth([claim.id for claim in claims])
+            log.looked = Looked(claims, verdicts, truth, sample, view.glows if sample else [])
+        if judging:
+            self._verdicts.add(tick, verdicts or [])
+        if not (view and whole):
+            return None
+        picture = Picture(screen.width, screen.height, view.pixels(screen))
+        if on_look and self._film:
+            self._film(tick, picture)
+        return picture if for_pilot else None
+
+    def _windows(self, claims: list[Claim]) -> list[Rect]:
+        """They follow from the claims alone, so that their size and place tell the eye nothing."""
+        if self._pilot.eye is None or not claims:
+            return []
+        windows = self._plan.eyes[self._pilot.eye].windows
+        if windows is None:
+            return [self._camera.screen]
+        return [window for claim in claims if (window := windows.window(self._camera, claim))]
+
+    def _with_surroundings(self, rect: Rect) -> Rect:
+        """Room for whatever window an eye may choose."""
+        across, down = 2 * rect.height + 4, rect.height + 4
+        return Rect(
+            max(rect.left - across, 0),
+            max(rect.top - down, 0),
+            min(rect.right + across, self._camera.width),
+            min(rect.bottom + down, self._camera.height),
+        )
+
+    def _decide(self, tick: int, picture: Picture | None, log: SeatLog) -> None:
+        assert self._driver
+        try:
+            answer = self._driver.act(self._client.observe(dict(self._verdicts.latest), picture))
+        except GuestStalled:
+            if tick not in self._stalls:
+                raise Stall(self._index, tick) from None
+            log.forfeit = Forfeit(tick, self._index, "stalled twice at the same tick", "")
+        except GuestFailed as failure:
+            log.forfeit = Forfeit(tick, self._index, failure.reason, failure.traceback)
+        else:
+            log.decision = Decision(tick, self._index, answer.action, answer.note, answer.printed, answer.counts)
+            self._actions.append((tick + self._pilot.action_delay, answer.action))
+
+    def _act(self, tick: int, action: Any, log: SeatLog) -> None:
+        aim = None if action is None else self._client.aim(action)
+        hold = aim is not None and self._pilot.gate and not self._verdicts.allow(aim, tick)
+        same_hold = hold and aim and self._holding and aim.target == self._holding.target
+        if aim and not same_hold:
+            self._note_trigger("hold" if hold else "shot", aim, log)
+        self._holding = aim if hold else None
+        self._client.act(action, hold)
+
+    def _note_trigger(self, outcome: Literal["shot", "hold"], aim: Aim, log: SeatLog) -> None:
+        targets = [] if aim.target is None else [aim.target]
+        width, height = min(TRIGGER_PICTURE[0], self._camera.width), min(TRIGGER_PICTURE[1], self._camera.height)
+        left, top = (self._camera.width - width) // 2, (self._camera.height - height) // 2
+        outlines = [outline and self._with_surroundings(outline) for outline in map(self._client.outline, targets)]
+        rect = enclose((Rect(left, top, left + width, top + height), *outlines))
+        assert rect
+        # A seat that dies as it looks has its view at the second try.
+        view: View | None = self._client.look(rect) or self._client.look(rect)
+        assert view
+        verdict = self._verdicts.latest.get(targets[0]) if targets else None
+        verdict_tick = self._verdicts.latest_tick if verdict else None
+        patch, depth = Patch(rect, view.pixels(rect)), np.minimum(view.depth(rect), 65_000).astype("<f2").tobytes()
+        log.triggers.append(Triggered(outcome, aim, verdict, verdict_tick, view.truth(targets), patch, depth))

@@ -1,0 +1,88 @@
+"""Everything that decides a match. Equal plans give equal matches, on any node. Times are in ticks."""
+
+import hashlib
+import math
+from typing import Any
+
+from msgspec import Struct
+
+from eye.windows import Windows
+
+NATIVE = "native"
+
+
+def derive_seed(*parts: object) -> int:
+    """A seed that is independent of every seed derived from other parts."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4]) >> 1
+
+
+class Source(Struct, frozen=True, omit_defaults=True):
+    """Where a class or a file is found. `path` lies in the run's inputs; without one, `module` is installed."""
+
+    name: str = ""
+    module: str = ""
+    path: str = ""
+
+
+class EyePlan(Struct, frozen=True):
+    """A learnt file has `windows`. A user's class has none, and is shown whole frames."""
+
+    source: Source
+    windows: Windows | None
+
+
+class PilotPlan(Struct, frozen=True):
+    """`label` is the pilot as the user typed it. Without a `source`, the game's own AI drives.
+
+    `eye` is a key of the plan's `eyes`, or None if nothing judges this pilot's view.
+    """
+
+    label: str
+    source: Source | None
+    built_in: bool
+    options: dict[str, Any]
+    gate: bool
+    eye: str | None
+    decide_every: int
+    action_delay: int
+
+
+class SeatPlan(Struct, frozen=True):
+    team: str
+    pilot: PilotPlan
+    seed: int
+
+
+class Limits(Struct, frozen=True):
+    """Seconds of real time. They decide whether a match finishes, and never how it goes."""
+
+    pilot_cpu: float
+    pilot_stall: float
+    engine: float
+
+
+class MatchPlan(Struct, frozen=True):
+    """`settings` belong to the game. `tags` say what the match is to its schedule, such as its block."""
+
+    id: int
+    game: str
+    seed: int
+    ticks: int
+    look_every: int
+    verdict_delay: int
+    seats: list[SeatPlan]
+    eyes: dict[str, EyePlan]
+    settings: dict[str, Any]
+    limits: Limits
+    tags: dict[str, Any] = {}
+    collect: bool = False
+
+    @property
+    def beat(self) -> int:
+        """The ticks between two turns of the seats: every look, decision and action falls on one."""
+        pilots = [seat.pilot for seat in self.seats]
+        return math.gcd(self.look_every, *(p.decide_every for p in pilots), *(p.action_delay for p in pilots))
+
+    @property
+    def teams(self) -> list[str]:
+        return list(dict.fromkeys(seat.team for seat in self.seats))
