@@ -1,18 +1,38 @@
 """The witness: given an engine's claim that an object is there, it says whether the picture shows it.
 
-Names load on first use, so that importing a light module of this package never loads the compiler.
+The heavy names load on first use, so that importing a light module of this package never loads the compiler.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from eye.card import Card, read_card
 from eye.claims import Camera, Claim, Frame, Glow, Patch, Rect, Verdict, Witness
 from eye.errors import EyeError
 
-__all__ = ["Camera", "Card", "Claim", "EyeError", "Frame", "Glow", "Patch", "Rect", "Verdict", "Witness", "read_card"]
+if TYPE_CHECKING:
+    from eye.grade import grade_witness
+    from eye.judge import Eye
+    from eye.learn import learn_eye
 
-_LAZY: dict[str, str] = {}
+__all__ = [
+    "Camera",
+    "Card",
+    "Claim",
+    "Eye",
+    "EyeError",
+    "Frame",
+    "Glow",
+    "Patch",
+    "Rect",
+    "Verdict",
+    "Witness",
+    "grade_witness",
+    "learn_eye",
+    "read_card",
+]
+
+_LAZY = {"Eye": "eye.judge", "grade_witness": "eye.grade", "learn_eye": "eye.learn"}
 
 
 def __getattr__(name: str) -> Any:

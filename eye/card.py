@@ -60,3 +60,12 @@ def read_card(path: Path | str) -> Card:
     if found != EYE_FORMAT:
         raise EyeError(f"{path}: eye format {found}, but this version reads format {EYE_FORMAT}: learn the eye again")
     return read_json(Path(path), Card, "an eye")
+
+
+def require_replaceable(path: Path) -> None:
+    """An eye may be written over another eye, and over nothing else."""
+    if path.exists():
+        try:
+            read_json(path, _Stamp, "an eye")
+        except EyeError as error:
+            raise EyeError(f"{path}: it exists and is not an eye, so it will not be replaced") from error

@@ -1,0 +1,295 @@
+"""Steps 3 and 5, masking and looking: compiled kernels that turn one window into named numbers.
+
+A window is cut into cells: the box into 3 rows of 6, and the ring into one more row or column on each side.
+Nearly every feature is a mean over some of those cells, or a difference of two such means.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from eye.claims import Box
+from eye.colour import STEPS_PER_NAT, colour_bin
+
+Floats = NDArray[np.float64]
+Edges = tuple[int, int, int, int]
+
+ROWS, COLUMNS = 3, 6
+BOX_SAMPLES = 600
+"""A larger box is read at every second or third pixel, so a near object costs no more than a far one."""
+GLARE_FROM = 235
+
+COLOUR_FEATURES = (
+    "class colour in the box",
+    "class colour in the core",
+    "class colour in the box over the ring",
+    "class colour in the core over the sides",
+    "class colour running on to both sides",
+    "class colour above",
+    "class colour below",
+    "densest column of class colour",
+    "sure class colour in the box",
+    "sure class colour in the core",
+    "sure class colour in the box over the ring",
+    "densest cell of sure class colour",
+    "colour evidence in the core",
+    "colour evidence in the core over the sides",
+    "colour evidence in the core over above and below",
+    "colour evidence of the best pixel",
+)
+LIGHT_FEATURES = (
+    "texture in the box",
+    "texture in the core over the sides",
+    "contrast in the box",
+    "difference of the core from its rows' sides",
+    "difference of the most distinct column from its rows' sides",
+    "difference of the box from its rows' sides, over that of above and below",
+    "change in brightness from above to below",
+    "saturation in the core",
+    "saturation in the core over the sides",
+    "brightness of the core",
+    "brightness of the ring",
+    "highlight",
+    "highlight over the ring",
+    "shadow under the ring",
+    "glare",
+    "box height in pixels",
+    "share of the box off screen",
+)
+MASK_FEATURES = (
+    "masked share of the box",
+    "masked share of the core",
+    "share of the box behind nearer claims",
+    "share of the core behind nearer claims",
+    "class colour clear of nearer claims",
+)
+GRID_FEATURES = tuple(
+    f"{what} in the {row} row, column {column + 1}"
+    for row in ("top", "middle", "bottom")
+    for column in range(COLUMNS)
+    for what in ("class colour", "brightness over the ring")
+)
+FEATURES = COLOUR_FEATURES + LIGHT_FEATURES + MASK_FEATURES + GRID_FEATURES
+MASKED = FEATURES.index("masked share of the box")
+COVERED = FEATURES.index("share of the core behind nearer claims")
+GLARE = FEATURES.index("glare")
+_GRID_AT = len(FEATURES) - len(GRID_FEATURES)
+
+# What is kept of each sampled pixel.
+RED, GREEN, BLUE, EVIDENCE, STATE = range(5)
+CLEAR, BEHIND_CLAIM, UNDER_MASK = range(3)
+# What is summed in each cell. Only `_ALL` counts masked pixels.
+_ALL, _OPEN, _BEHIND, _COLOUR, _SURE, _CLEAR_COLOUR, _EVIDENCE = range(7)
+_LIGHT, _LIGHT_SQUARED, _TEXTURE, _DISTINCT, _SATURATION, _GLARING, _SUMS = range(7, 14)
+# Cells as first row, end row, first column, end column.
+_WINDOW, _BOX, _CORE = (0, 5, 0, 8), (1, 4, 1, 7), (1, 4, 3, 5)
+_LEFT, _RIGHT, _ABOVE, _BELOW = (1, 4, 0, 1), (1, 4, 7, 8), (0, 1, 2, 6), (4, 5, 2, 6)
+COLOUR_FROM, SURE_FROM = 1.0, 3.0
+
+
+@njit(cache=True)
+def sampling_step(box: Box, window: Edges) -> int:
+    width = min(box[2], window[2]) - max(box[0], window[0])
+    height = min(box[3], window[3]) - max(box[1], window[1])
+    return max(1, math.ceil(math.sqrt(width * height / BOX_SAMPLES)))
+
+
+@njit(cache=True)
+def read_window(
+    rgb: NDArray[np.uint8],
+    patch: Edges,
+    window: Edges,
+    step: int,
+    table: NDArray[np.int8],
+    hud: NDArray[np.bool_],
+    glows: Floats,
+    nearer: Floats,
+) -> Floats:
+    """Each `step`th pixel of the window. `glows` holds circles (x, y, radius), and `nearer` boxes."""
+    rows, columns = -((window[1] - window[3]) // step), -((window[0] - window[2]) // step)
+    view = np.empty((rows, columns, 5))
+    for row in range(rows):
+        y = window[1] + row * step
+        for column in range(columns):
+            x = window[0] + column * step
+            at = 3 * ((y - patch[1]) * (patch[2] - patch[0]) + x - patch[0])
+            red, green, blue = rgb[at], rgb[at + 1], rgb[at + 2]
+            state = UNDER_MASK if hud[y, x] else CLEAR
+            for i in range(len(nearer)):
+                if nearer[i, 0] <= x + 0.5 < nearer[i, 2] and nearer[i, 1] <= y + 0.5 < nearer[i, 3]:
+                    state = max(state, BEHIND_CLAIM)
+            for i in range(len(glows)):
+                across, down = x + 0.5 - glows[i, 0], y + 0.5 - glows[i, 1]
+                if across * across + down * down <= glows[i, 2] * glows[i, 2]:
+                    state = UNDER_MASK
+            view[row, column, RED] = red
+            view[row, column, GREEN] = green
+            view[row, column, BLUE] = blue
+            view[row, column, EVIDENCE] = table[colour_bin(red, green, blue)] / STEPS_PER_NAT
+            view[row, column, STATE] = state
+    return view
+
+
+@njit(cache=True)
+def cells_along(first: int, step: int, count: int, start: float, end: float, parts: int) -> NDArray[np.int64]:
+    """The cell of each sampled row or column: 0 before the box, 1 to `parts` in it, and `parts + 1` after it."""
+    cells = np.empty(count, np.int64)
+    for i in range(count):
+        place = (first + i * step + 0.5 - start) / (end - start) * parts
+        cells[i] = math.floor(min(max(place, -1.0), parts)) + 1
+    return cells
+
+
+@njit(cache=True)
+def _side_colours(view: Floats, row: int, cell_columns: NDArray[np.int64], sides: Floats) -> None:
+    """The mean colour and pixel count of a row's left and right ends. Scenery tends to run level."""
+    sides[:] = 0.0
+    for column in range(len(cell_columns)):
+        if cell_columns[column] % (COLUMNS + 1) == 0 and view[row, column, STATE] != UNDER_MASK:
+            side = min(cell_columns[column], 1)
+            sides[side, 3] += 1
+            for channel in range(3):
+                sides[side, channel] += view[row, column, channel]
+    for side in range(2):
+        for channel in range(3):
+            sides[side, channel] /= max(sides[side, 3], 1.0)
+
+
+@njit(cache=True)
+def _sum_cells(view: Floats, cell_rows: NDArray[np.int64], cell_columns: NDArray[np.int64]) -> tuple[Floats, Floats]:
+    """Each cell's sums; and the box's greatest evidence, greatest brightness and least brightness."""
+    sums = np.zeros((ROWS + 2, COLUMNS + 2, _SUMS))
+    peaks = np.array([-8.0, 0.0, 255.0])
+    sides = np.empty((2, 4))
+    for row in range(len(cell_rows)):
+        _side_colours(view, row, cell_columns, sides)
+        r, before = cell_rows[row], -1.0
+        for column in range(len(cell_columns)):
+            c, state = cell_columns[column], view[row, column, STATE]
+            sums[r, c, _ALL] += 1
+            if state == UNDER_MASK:
+                before = -1.0
+                continue
+            red, green, blue = view[row, column, RED], view[row, column, GREEN], view[row, column, BLUE]
+            evidence, light, strongest = view[row, column, EVIDENCE], (red + green + blue) / 3, max(red, green, blue)
+            distinct = math.inf
+            for side in range(2):
+                if sides[side, 3]:
+                    apart = abs(red - sides[side, 0]) + abs(green - sides[side, 1]) + abs(blue - sides[side, 2])
+                    distinct = min(distinct, apart)
+            sums[r, c, _OPEN] += 1
+            sums[r, c, _BEHIND] += state == BEHIND_CLAIM
+            sums[r, c, _COLOUR] += evidence > COLOUR_FROM
+            sums[r, c, _SURE] += evidence > SURE_FROM
+            sums[r, c, _CLEAR_COLOUR] += evidence > COLOUR_FROM and state == CLEAR
+            sums[r, c, _EVIDENCE] += evidence
+            sums[r, c, _LIGHT] += light
+            sums[r, c, _LIGHT_SQUARED] += light * light
+            sums[r, c, _TEXTURE] += abs(light - before) if before >= 0 else 0.0
+            sums[r, c, _DISTINCT] += distinct if distinct < math.inf else 0.0
+            sums[r, c, _SATURATION] += (strongest - min(red, green, blue)) / (strongest + 8)
+            sums[r, c, _GLARING] += light >= GLARE_FROM
+            before = light
+            if 0 < r <= ROWS and 0 < c <= COLUMNS:
+                peaks[0], peaks[1], peaks[2] = max(peaks[0], evidence), max(peaks[1], light), min(peaks[2], light)
+    return sums, peaks
+
+
+@njit(cache=True)
+def _total(sums: Floats, cells: Edges) -> Floats:
+    total = np.zeros(_SUMS)
+    for r in range(cells[0], cells[1]):
+        for c in range(cells[2], cells[3]):
+            for i in range(_SUMS):
+                total[i] += sums[r, c, i]
+    return total
+
+
+@njit(cache=True)
+def _mean(total: Floats, what: int) -> float:
+    """Over the pixels that are not masked; 0 if there are none."""
+    return float(total[what] / max(total[_OPEN], 1.0))
+
+
+@njit(cache=True)
+def _mean_of_two(one: Floats, other: Floats, what: int) -> float:
+    return float((one[what] + other[what]) / max(one[_OPEN] + other[_OPEN], 1.0))
+
+
+@njit(cache=True)
+def _ring_mean(window: Floats, box: Floats, what: int) -> float:
+    return float((window[what] - box[what]) / max(window[_OPEN] - box[_OPEN], 1.0))
+
+
+@njit(cache=True)
+def _name_features(sums: Floats, peaks: Floats, height: float, off_screen: float, out: Floats) -> None:
+    """Fill `out` in the order of FEATURES."""
+    window, box, core = _total(sums, _WINDOW), _total(sums, _BOX), _total(sums, _CORE)
+    left, right, above, below = _total(sums, _LEFT), _total(sums, _RIGHT), _total(sums, _ABOVE), _total(sums, _BELOW)
+    ring_light = _ring_mean(window, box, _LIGHT)
+    densest_column = densest_cell = most_distinct = 0.0
+    for c in range(1, COLUMNS + 1):
+        column = _total(sums, (1, ROWS + 1, c, c + 1))
+        densest_column = max(densest_column, _mean(column, _COLOUR))
+        most_distinct = max(most_distinct, _mean(column, _DISTINCT))
+        for r in range(1, ROWS + 1):
+            cell, at = sums[r, c], _GRID_AT + 2 * ((r - 1) * COLUMNS + c - 1)
+            densest_cell = max(densest_cell, _mean(cell, _SURE))
+            out[at] = _mean(cell, _COLOUR)
+            out[at + 1] = _mean(cell, _LIGHT) - ring_light if cell[_OPEN] else 0.0
+    named = (
+        _mean(box, _COLOUR),
+        _mean(core, _COLOUR),
+        _mean(box, _COLOUR) - _ring_mean(window, box, _COLOUR),
+        _mean(core, _COLOUR) - _mean_of_two(left, right, _COLOUR),
+        min(_mean(left, _COLOUR), _mean(right, _COLOUR)),
+        _mean(above, _COLOUR),
+        _mean(below, _COLOUR),
+        densest_column,
+        _mean(box, _SURE),
+        _mean(core, _SURE),
+        _mean(box, _SURE) - _ring_mean(window, box, _SURE),
+        densest_cell,
+        _mean(core, _EVIDENCE),
+        _mean(core, _EVIDENCE) - _mean_of_two(left, right, _EVIDENCE),
+        _mean(core, _EVIDENCE) - _mean_of_two(above, below, _EVIDENCE),
+        peaks[0],
+        _mean(box, _TEXTURE),
+        _mean(core, _TEXTURE) - _mean_of_two(left, right, _TEXTURE),
+        math.sqrt(max(_mean(box, _LIGHT_SQUARED) - _mean(box, _LIGHT) ** 2, 0.0)),
+        _mean(core, _DISTINCT),
+        most_distinct,
+        _mean(box, _DISTINCT) - _mean_of_two(above, below, _DISTINCT),
+        abs(_mean(above, _LIGHT) - _mean(below, _LIGHT)),
+        _mean(core, _SATURATION),
+        _mean(core, _SATURATION) - _mean_of_two(left, right, _SATURATION),
+        _mean(core, _LIGHT),
+        ring_light,
+        peaks[1],
+        peaks[1] - ring_light,
+        ring_light - peaks[2],
+        _mean(window, _GLARING),
+        height,
+        off_screen,
+        1 - box[_OPEN] / max(box[_ALL], 1.0),
+        (core[_ALL] - core[_OPEN]) / max(core[_ALL], 1.0),
+        _mean(box, _BEHIND),
+        _mean(core, _BEHIND),
+        _mean(box, _CLEAR_COLOUR),
+    )
+    for i in range(_GRID_AT):
+        out[i] = named[i]
+
+
+@njit(cache=True)
+def describe(view: Floats, box: Box, window: Edges, step: int, out: Floats) -> None:
+    """Fill `out` with the FEATURES of a window that `read_window` has read."""
+    cell_rows = cells_along(window[1], step, view.shape[0], box[1], box[3], ROWS)
+    cell_columns = cells_along(window[0], step, view.shape[1], box[0], box[2], COLUMNS)
+    sums, peaks = _sum_cells(view, cell_rows, cell_columns)
+    width, height = box[2] - box[0], box[3] - box[1]
+    across = (min(box[2], window[2]) - max(box[0], window[0])) / width
+    down = (min(box[3], window[3]) - max(box[1], window[1])) / height
+    _name_features(sums, peaks, height, 1 - across * down, out)

@@ -1,0 +1,42 @@
+"""An eye's file: everything that it has learnt, as JSON."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from eye.card import Card, read_card
+from eye.errors import EyeError
+from eye.features import FEATURES
+from eye.files import read_json, write_whole
+from eye.grade import Grade
+from eye.looking import Optics
+from eye.trees import Tree
+
+
+class Model(Card, frozen=True):
+    """`grade` breaks the card's tally down. `aim` weighs the marks that a bearing is read from."""
+
+    teacher: str
+    threshold: Annotated[float, Meta(ge=0, le=1)]
+    aim: list[float]
+    grade: Grade
+    features: tuple[str, ...]
+    trees: list[Tree]
+    optics: Optics
+
+    def save(self, path: Path) -> None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, msgspec.json.encode(self) + b"\n")
+        except OSError as error:
+            raise EyeError(f"{path}: cannot write the eye: {error.strerror}") from error
+
+
+def read_model(path: Path) -> Model:
+    read_card(path)
+    model = read_json(path, Model, "an eye")
+    if model.features != FEATURES:
+        raise EyeError(f"{path}: its features are not the ones that this version measures: learn the eye again")
+    return model
