@@ -16,3 +16,15 @@ SHOT_RANGE = 350.0
 RELOAD_SECONDS = SHOT_RANGE / SHOT_SPEED
 """Also how long a shot flies."""
 RESPAWN_SECONDS = 5.0
+
+
+def drive(heading: float, speed: float, spin: float, seconds: float) -> tuple[float, float]:
+    """How far east and north a tank moves at a steady speed (m/s) and spin (rad/s), if nothing is in its way."""
+    half_turn = spin * seconds / 2
+    chord = speed * seconds * (math.sin(half_turn) / half_turn if half_turn else 1.0)
+    return chord * math.cos(heading + half_turn), chord * math.sin(heading + half_turn)
+
+
+def ground_speed(share: float) -> float:
+    """The speed in m/s that an action's `speed` asks for."""
+    return share * (TOP_SPEED if share > 0 else REVERSE_SPEED)
