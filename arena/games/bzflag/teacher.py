@@ -33,7 +33,7 @@ _read_truth = msgspec.msgpack.Decoder(Truth).decode
 
 
 class DepthTeacher:
-    version = "bzflag-depth-1"
+    version = "bzflag-depth-2"
 
     def label(self, truth: bytes, silhouettes: bool) -> list[Label]:
         scene = _read_truth(truth)

@@ -16,7 +16,7 @@ from arena.games.bzflag.sights import FOCAL, NEAR_PLANE
 from eye.claims import Glow, Rect
 from pilot.tank import Tank
 
-SHOT_RADIUS = 2.5
+SHOT_RADIUS = 1.0
 """A shot's billboard is scaled to this. Its trail of sparks is smaller, and an explosion is not scaled."""
 
 
