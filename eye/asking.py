@@ -1,17 +1,17 @@
 """Judging one picture file against a JSON file of claims, for the command line and for agents."""
 
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
-from PIL import Image
+from msgspec.structs import asdict
 
 from eye.claims import Camera, Claim, Rect, Verdict
 from eye.errors import EyeError
 from eye.files import read_json
 from eye.folder import claims_of, glows_of
 from eye.judge import Eye
-from eye.pictures import annotate
+from eye.pictures import annotate, save_picture
 from eye.pixels import cut, to_pixels
 from eye.samples import MAX_OBJECTS, CameraEntry, ClaimEntry, GlowEntry, Pixels
 
@@ -35,12 +35,20 @@ class Question(Struct):
 
 
 class Answered(NamedTuple):
+    source: Path
     screen: Pixels
     claims: list[Claim]
     verdicts: list[Verdict]
+    passed: bool
 
-    def picture(self) -> Image.Image:
-        return annotate(*self)
+    def save(self, path: Path) -> None:
+        """Write the annotated picture."""
+        if path.exists() and path.samefile(self.source):
+            raise EyeError(f"{path}: the annotated picture would replace the one that was judged")
+        save_picture(annotate(self.screen, self.claims, self.verdicts), path)
+
+    def as_data(self) -> dict[str, Any]:
+        return {"eye_passed": self.passed, "verdicts": [asdict(verdict) for verdict in self.verdicts]}
 
 
 def read_question(path: Path) -> Question:
@@ -50,7 +58,7 @@ def read_question(path: Path) -> Question:
 
 def ask(eye: Eye, picture: Path, question: Question, allow_unpassed: bool = False) -> Answered:
     if not (eye.model.passed or allow_unpassed):
-        raise EyeError(f"the eye {eye.model.summary}. Allow an unpassed eye to use it anyway")
+        raise EyeError(f"the eye {eye.model.summary}. To use it anyway, set allow_unpassed (--allow-unpassed)")
     pixels, camera = to_pixels(picture), eye.model.camera
     if question.camera:
         eye.model.require_camera(Camera(question.camera.width, question.camera.height, question.camera.fov))
@@ -59,4 +67,5 @@ def ask(eye: Eye, picture: Path, question: Question, allow_unpassed: bool = Fals
             raise EyeError(f"{picture}: it is {pixels.shape[1]}x{pixels.shape[0]}, and the rect is {list(rect)}")
         pixels = cut(pixels, rect, camera.screen)
     claims = claims_of(question.objects)
-    return Answered(pixels, claims, eye.judge_picture(pixels, claims, glows_of(question.glows)))
+    verdicts = eye.judge_picture(pixels, claims, glows_of(question.glows))
+    return Answered(picture, pixels, claims, verdicts, eye.model.passed)

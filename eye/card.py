@@ -11,6 +11,7 @@ from eye.gate import Tally
 from eye.windows import Windows
 
 EYE_FORMAT = 1
+EYE_NAME = "eye.json"
 
 
 class _Stamp(Struct):

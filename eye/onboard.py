@@ -9,11 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from eye.card import read_card, require_replaceable
+from eye.card import EYE_NAME, read_card, require_replaceable
 from eye.check import Check, Checker
 from eye.errors import EyeError
 
-EYE_NAME = "eye.json"
 ROUND_SAMPLES = 500
 WAIT_SECONDS = 60.0
 SETTLE_SECONDS = 2.0
