@@ -1,0 +1,34 @@
+"""Witness Arena: test game-playing pilots on real games in lockstep. The API's names load on first use."""
+
+import importlib
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arena.errors import BadInput, EngineFault
+
+if TYPE_CHECKING:
+    from arena.api.runs import collect_samples, load, run_ab, run_campaign
+
+__all__ = ["BadInput", "EngineFault", "collect_samples", "load", "run_ab", "run_campaign"]
+
+_HOMES = dict.fromkeys(("collect_samples", "load", "run_ab", "run_campaign"), "arena.api.runs")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+class _Siblings:
+    """A script's folder comes first on the path, and users keep a `pilot.py` or an `eye.py` there."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> Any:
+        return PathFinder.find_spec(name, [str(Path(__file__).parents[1])]) if name in _SIBLINGS else None
+
+
+_SIBLINGS = ("actors", "eye", "pilot")
+sys.meta_path.insert(0, _Siblings)

@@ -34,7 +34,7 @@ class EyePlan(Struct, frozen=True):
 class PilotPlan(Struct, frozen=True):
     """`label` is the pilot as the user typed it. Without a `source`, the game's own AI drives.
 
-    `eye` is a key of the plan's `eyes`, or None if nothing judges this pilot's view.
+    `eye` is a key of the plan's `eyes`, or None if nothing judges this pilot's view. `seed` varies its seats' seeds.
     """
 
     label: str
@@ -45,6 +45,7 @@ class PilotPlan(Struct, frozen=True):
     eye: str | None
     decide_every: int
     action_delay: int
+    seed: int = 0
 
 
 class SeatPlan(Struct, frozen=True):

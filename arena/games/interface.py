@@ -164,6 +164,8 @@ class Game(ABC):
     metrics: Mapping[str, Metric]
     """The first is the default of an A/B run."""
     eye: Path | None = None
+    gated: bool = True
+    """Whether the fire gate is on by default. If not, pilots act on the eye's verdicts themselves."""
     packages: tuple[str, ...] = ()
     """Debian and Ubuntu packages, for `arena setup`."""
 

@@ -53,7 +53,9 @@ def plain(value: Any) -> Any:
 def failure_of(error: BaseException) -> GuestFailed:
     if isinstance(error, GuestFailed):
         return error
-    return GuestFailed(f"raised {type(error).__name__}: {error}"[:500], "".join(traceback.format_exception(error))[-8000:])
+    return GuestFailed(
+        f"raised {type(error).__name__}: {error}"[:500], "".join(traceback.format_exception(error))[-8000:]
+    )
 
 
 class Flight:

@@ -70,7 +70,9 @@ class Referee:
             self._sampler.offer(tick, seat, looked, labels)
         if looked.verdicts is not None:
             each = zip(looked.claims, looked.verdicts, labels, strict=True)
-            yield Look(tick, seat, [Graded(claim, verdict, label.visible, label.glow) for claim, verdict, label in each])
+            yield Look(
+                tick, seat, [Graded(claim, verdict, label.visible, label.glow) for claim, verdict, label in each]
+            )
 
     def _score(self, tick: int, seat: int, trigger: Triggered) -> Trigger:
         label: Label | None = next(iter(self._teacher.label(trigger.truth, silhouettes=False)), None)

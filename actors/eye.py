@@ -1,0 +1,106 @@
+"""The eye that a node's seats share, and a seat's line to it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+import msgspec
+import zmq
+from msgspec import Struct
+
+from actors.attempt import Site
+from actors.home import AtHome
+from actors.wire import Link, encode, open_socket
+from arena.errors import EngineFault
+from arena.guests.eyes import open_eye
+from arena.plan import EyePlan, Limits
+from eye.claims import Frame, Verdict, Witness
+
+MOST_AT_ONCE = 64
+
+
+class Question(Struct, frozen=True, array_like=True):
+    id: int
+    eye: str
+    frame: Frame
+
+
+class Judgement(Struct, frozen=True, array_like=True):
+    """`refusal` says why there are no verdicts."""
+
+    id: int
+    verdicts: list[Verdict]
+    refusal: str | None = None
+
+
+_read_question = msgspec.msgpack.Decoder(Question).decode
+
+
+class EyeLine:
+    def __init__(self, address: str, patience: float) -> None:
+        self._link: Link[Judgement] = Link(address, Judgement, "the eye", patience)
+        self._asked = 0
+        self.close = self._link.close
+
+    def ask(self, eye: str, frame: Frame) -> list[Verdict]:
+        self._asked += 1
+        self._link.send(Question(self._asked, eye, frame))
+        judgement = self._link.receive()
+        if judgement.refusal or judgement.id != self._asked:
+            raise EngineFault(f"the eye refused a frame: {judgement.refusal or 'it answered another'}")
+        return judgement.verdicts
+
+
+def answer(eyes: Mapping[str, Witness], messages: list[bytes]) -> list[Judgement]:
+    """One judgement for each message. A bad one is refused, and costs the others nothing."""
+    judgements: dict[int, Judgement] = {}
+    batches: dict[str, dict[int, Question]] = defaultdict(dict)
+    for place, message in enumerate(messages):
+        try:
+            question = _read_question(message)
+        except (msgspec.DecodeError, ValueError) as error:
+            judgements[place] = Judgement(0, [], f"it is malformed: {error}")
+            continue
+        if question.eye in eyes:
+            batches[question.eye][place] = question
+        else:
+            judgements[place] = Judgement(question.id, [], f"there is no eye {question.eye!r:.40}")
+    for key, batch in batches.items():
+        judgements.update(zip(batch, _judge(eyes[key], list(batch.values())), strict=True))
+    return [judgements[place] for place in range(len(messages))]
+
+
+def _judge(eye: Witness, questions: list[Question]) -> list[Judgement]:
+    try:
+        answers = eye.judge([question.frame for question in questions])
+    except Exception as error:
+        if len(questions) > 1:
+            return [judgement for question in questions for judgement in _judge(eye, [question])]
+        return [Judgement(questions[0].id, [], f"{error}\n{getattr(error, 'traceback', '')}".strip())]
+    return [Judgement(question.id, verdicts) for question, verdicts in zip(questions, answers, strict=True)]
+
+
+def serve(socket: zmq.Socket[bytes], eyes: Mapping[str, Witness]) -> None:
+    """Waits for one question, and then answers all that have arrived."""
+    asked = [socket.recv_multipart()]
+    while len(asked) < MOST_AT_ONCE and int(socket.get(zmq.EVENTS)) & zmq.POLLIN:
+        asked.append(socket.recv_multipart())
+    for parts, judgement in zip(asked, answer(eyes, [parts[-1] for parts in asked]), strict=True):
+        socket.send(parts[0], zmq.SNDMORE)
+        socket.send(encode(judgement))
+
+
+class EyeActor(AtHome):
+    def open(self, site: Site, plans: dict[str, EyePlan], limits: Limits) -> None:
+        self._opened = opened = ExitStack()
+        self._eyes = {
+            key: opened.enter_context(open_eye(plan, site.inputs, site.folder / f"eye-{key}", limits))
+            for key, plan in plans.items()
+        }
+        self._socket = open_socket(zmq.ROUTER, None)
+        self._socket.bind(site.eye_address)
+
+    def serve(self) -> None:
+        """Never returns."""
+        while True:
+            serve(self._socket, self._eyes)

@@ -1,0 +1,26 @@
+"""The actor for one game client and its pilot. It serves one match after another."""
+
+from contextlib import closing
+
+from actors.attempt import Attempt
+from actors.eye import EyeLine
+from actors.home import AtHome
+from actors.wire import Link
+from arena.match.messages import Call
+from arena.match.seat import Seat
+
+
+class SeatActor(AtHome):
+    def play(self, attempt: Attempt, index: int, stalls: list[int]) -> None:
+        site, plan = attempt.site, attempt.plan
+        with (
+            closing(EyeLine(site.eye_address, plan.limits.engine)) as eye,
+            closing(Seat(plan, index, attempt.folder / str(index), site.inputs, eye.ask, stalls)) as seat,
+            closing(Link[Call](attempt.seat_address(index), Call, "the host", None)) as host,
+        ):
+            host.send(seat.greeting)
+            while True:
+                call = host.receive()
+                host.send(seat.turn(call))
+                if call.last:
+                    return

@@ -1,0 +1,57 @@
+"""Typed msgpack messages over ZeroMQ. Nothing is dropped in silence: a full queue blocks, and then fails."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import zmq
+
+from arena.errors import EngineFault
+
+T = TypeVar("T")
+QUEUE_LENGTH = 16
+MOST_MESSAGE_BYTES = 64 * 2**20
+
+encode = msgspec.msgpack.Encoder().encode
+
+
+def endpoint(folder: Path, name: str) -> str:
+    """A socket in a scratch folder, which only its owner can reach."""
+    return f"ipc://{folder / name}"
+
+
+def open_socket(kind: int, patience: float | None) -> zmq.Socket[bytes]:
+    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+    timeout = -1 if patience is None else int(patience * 1000)
+    socket.rcvtimeo = socket.sndtimeo = timeout
+    socket.linger, socket.hwm, socket.reconnect_ivl, socket.maxmsgsize = 0, QUEUE_LENGTH, 10, MOST_MESSAGE_BYTES
+    return socket
+
+
+class Link(Generic[T]):
+    """A line to one `peer`, on which `kind` arrives. With no `patience` it waits until its process is ended."""
+
+    def __init__(self, address: str, kind: Any, peer: str, patience: float | None, *, listen: bool = False) -> None:
+        self._socket, self._peer, self._patience = open_socket(zmq.DEALER, patience), peer, patience
+        self._decode: Callable[[bytes], T] = msgspec.msgpack.Decoder(kind).decode
+        (self._socket.bind if listen else self._socket.connect)(address)
+
+    def be_patient(self, seconds: float) -> None:
+        self._socket.rcvtimeo, self._patience = int(seconds * 1000), seconds
+
+    def send(self, message: Any) -> None:
+        try:
+            self._socket.send(encode(message))
+        except zmq.Again:
+            raise EngineFault(f"{self._peer} has stopped reading") from None
+
+    def receive(self) -> T:
+        try:
+            return self._decode(self._socket.recv())
+        except zmq.Again:
+            raise EngineFault(f"{self._peer} did not answer in {self._patience:g} s") from None
+
+    def close(self) -> None:
+        """What has been sent still has a while to leave."""
+        self._socket.close(linger=5000)

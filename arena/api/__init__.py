@@ -1,0 +1,1 @@
+"""The Python API. It does what the command line does, and `arena` exports it."""

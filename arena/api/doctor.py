@@ -1,0 +1,31 @@
+"""Finds out whether a game runs on this machine."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from arena.errors import BadInput, EngineFault
+from arena.games import find_game
+from arena.games.interface import Problem
+from arena.guests.snapshot import write_files
+from arena.match.local import play_locally
+from arena.run.schedule import plan_match
+from arena.spec.models import CampaignSpec
+from arena.spec.reading import read_request
+from arena.spec.resolve import resolve
+
+
+def examine(name: str) -> list[Problem]:
+    """With nothing missing, it plays two seconds of the smallest match."""
+    game = find_game(name)
+    if problems := game.problems():
+        return problems
+    try:
+        request = read_request(CampaignSpec, None, {"game": name, "seconds": 2, "tanks": game.seat_range[0]})
+        record, inputs = resolve(request, "campaign")
+        with TemporaryDirectory(prefix="arena-") as scratch:
+            write_files(Path(scratch), inputs)
+            play_locally(plan_match(record, 1), Path(scratch), Path(scratch, "match"))
+    except (BadInput, EngineFault) as error:
+        reinstall = f"apt-get install --reinstall {' '.join(game.packages)}" if game.packages else "reinstall the arena"
+        return [Problem(f"a trial match failed: {error}", reinstall)]
+    return []

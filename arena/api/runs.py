@@ -1,0 +1,73 @@
+"""Starts, resumes and loads runs."""
+
+import itertools
+import time
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from actors.launch import Order, play_run
+from arena.run.agenda import Agenda
+from arena.run.capacity import local_jobs
+from arena.run.folder import RunFolder
+from arena.run.outcome import Run
+from arena.run.progress import Progress
+from arena.run.record import Kind
+from arena.run.resume import continued
+from arena.spec.models import AbSpec, CampaignSpec
+from arena.spec.reading import Request, read_request
+from arena.spec.resolve import resolve
+
+OnProgress = Callable[[Progress], None]
+
+
+def run_campaign(spec: Path | str | None = None, *, on_progress: OnProgress | None = None, **options: Any) -> Run:
+    """Play a campaign, or resume the one in `out`. `options` are the fields of a spec, and win over the file's."""
+    return run(read_request(CampaignSpec, spec, options), "campaign", on_progress)
+
+
+def run_ab(spec: Path | str | None = None, *, on_progress: OnProgress | None = None, **options: Any) -> Run:
+    """Play blocks of `a` and `b` until there is a verdict, which is in the result's `ab`, or `blocks` are played."""
+    return run(read_request(AbSpec, spec, options), "ab", on_progress)
+
+
+def collect_samples(spec: Path | str | None = None, *, on_progress: OnProgress | None = None, **options: Any) -> Run:
+    """Play a campaign on maps that no other run plays, and keep labelled frames in each match's `samples` folder."""
+    return run(read_request(CampaignSpec, spec, options), "collect", on_progress)
+
+
+def load(path: Path | str) -> Run:
+    """Read a run's folder, finished or not."""
+    return Run(path)
+
+
+def new_folder(game: str, kind: Kind) -> Path:
+    """A name under `runs` that is not taken."""
+    stem = f"{game}-{kind}-{datetime.now():%Y%m%d-%H%M%S}"
+    names = itertools.chain([stem], (f"{stem}-{count}" for count in itertools.count(2)))
+    return next(path for name in names if not (path := Path("runs", name).absolute()).exists())
+
+
+def run(request: Request[Any], kind: Kind, on_progress: OnProgress | None = None) -> Run:
+    started, spec = time.monotonic(), request.spec
+    record, inputs = resolve(request, kind)
+    jobs = spec.jobs if spec.address else local_jobs(record, spec.jobs)
+    folder = RunFolder(spec.out or new_folder(record.game, kind))
+    with folder.locked() as lock:
+        folder.begin(continued(folder.record(), record, folder.path) if folder.exists() else record, inputs)
+        if not Agenda(folder).over:
+            started -= folder.wall_seconds()
+            ended = None
+            try:
+                with closing(play_run(Order(str(folder.path), jobs, spec.address), lock)) as reports:
+                    for progress in reports:
+                        if progress.ended != ended:
+                            ended = progress.ended
+                            folder.set_wall_seconds(time.monotonic() - started)
+                        if on_progress:
+                            on_progress(progress)
+            finally:
+                folder.set_wall_seconds(time.monotonic() - started)
+    return Run(folder.path)

@@ -1,0 +1,31 @@
+"""The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from arena.cli import eye, machine, runs
+from arena.errors import BadInput, EngineFault
+
+app = typer.Typer(
+    help="Test game-playing pilots on real, unmodified games in lockstep.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (runs.campaign, runs.ab, runs.status, machine.setup, machine.doctor):
+    app.command()(command)
+eye.app.command()(runs.collect)
+app.add_typer(eye.app, name="eye")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="arena")
+    except (BadInput, EngineFault, OSError) as error:
+        print(f"arena: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -1,0 +1,41 @@
+"""The commands that get a machine ready."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from arena.cli import options as o
+from arena.errors import BadInput
+from arena.games import DEFAULT_GAME, find_game, registry
+
+
+def setup(
+    game: Annotated[str, typer.Argument(help="The game to set up.")] = DEFAULT_GAME,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Say nothing unless something is installed.")] = False,
+) -> None:
+    """Install a game's system packages, and build its bridge."""
+    from arena.games.packages import install, missing_packages
+
+    chosen = find_game(game.lower())
+    if chosen.problems() and (missing := missing_packages(chosen.packages)):
+        print(f"Installing the system packages {' '.join(missing)}", file=sys.stderr)
+        install(missing)
+    if problems := chosen.problems():
+        raise BadInput("\n".join(f"{problem.what}: run `{problem.mend}`" for problem in problems))
+    chosen.prepare()
+    if not quiet:
+        print(f"{chosen.name} is ready.")
+
+
+def doctor(game: o.Game = None) -> None:
+    """Say what this machine lacks, and the command that mends it. Plays a moment of each game that it can."""
+    from arena.api.doctor import examine
+
+    findings = {name: examine(name) for name in ([game.lower()] if game else registry())}
+    for name, problems in findings.items():
+        print(f"{name}: {'not ready' if problems else 'ready'}")
+        for problem in problems:
+            print(f"  {problem.what}\n    to mend it: {problem.mend}")
+    if findings[game.lower() if game else DEFAULT_GAME]:
+        raise typer.Exit(2)

@@ -1,0 +1,33 @@
+"""The options that several commands share. Their values are checked with the rest of the spec."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def text(help: str, metavar: str, *names: str) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, show_default=False)
+
+
+SpecFile = Annotated[Path | None, typer.Argument(help="A TOML spec. Flags win over it.", show_default=False)]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.", show_default=False)]
+Game = Annotated[str | None, text("The game to play (default bzflag).", "NAME")]
+Matches = Annotated[str | None, text("How many matches (default 28).", "N")]
+Seconds = Annotated[str | None, text("Game seconds in a match (default 180).", "S")]
+Tanks = Annotated[str | None, text("Seats in all; a list such as 2,6,12 cycles.", "N", "--tanks", "--players")]
+Seed = Annotated[str | None, text("Fixes every map and every roll of the dice (default 1).", "N")]
+Red = Annotated[str | None, text("The red team's pilot (default rules).", "PILOT")]
+Blue = Annotated[str | None, text("The blue team's pilot (default native, the game's own AI).", "PILOT")]
+Pilot = Annotated[str | None, text("The pilot of a game for one player.", "PILOT")]
+Eye = Annotated[str | None, text("A learnt eye's file, path/file.py:Class, or off.", "EYE")]
+TrustEye = Annotated[bool, typer.Option("--trust-eye", help="Act on an eye that has not passed the gate.")]
+Map = Annotated[str | None, text("Your own map, for every match.", "FILE")]
+Set = Annotated[list[str] | None, text("One of the game's settings, such as time_of_day=night.", "NAME=VALUE", "--set")]
+DecisionInterval = Annotated[str | None, text("Game seconds between a pilot's decisions.", "S")]
+ActionDelay = Annotated[str | None, text("Game seconds before an action takes effect.", "S")]
+VerdictDelay = Annotated[str | None, text("Game seconds before a verdict reaches its seat.", "S")]
+Jobs = Annotated[str | None, text("Matches at once (default one for each core).", "N")]
+Address = Annotated[str | None, text("A Ray cluster to play on, instead of this machine alone.", "RAY")]
+Out = Annotated[Path | None, text("The run's folder. The same command there resumes.", "DIR")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object; progress goes to standard error.")]

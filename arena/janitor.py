@@ -1,0 +1,71 @@
+"""Owns a scratch folder, and the processes of a command that it runs there. It outlives whoever starts it.
+
+    python -m arena.janitor FOLDER [COMMAND...]
+
+When its standard input closes, which it does if its starter dies in any way, or when the command ends, it kills
+every descendant and removes the folder. Orphans become its children, so none can slip away.
+"""
+
+import contextlib
+import ctypes
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+
+PR_SET_CHILD_SUBREAPER = 36
+LONGEST_TEMP = 20
+"""The paths of Unix sockets inside the folder must stay under 108 bytes."""
+
+
+def make_scratch() -> Path:
+    """Private to this user."""
+    temp = tempfile.gettempdir()
+    return Path(tempfile.mkdtemp(prefix="arena-", dir=temp if len(os.fsencode(temp)) <= LONGEST_TEMP else "/tmp"))
+
+
+def janitor_command(folder: Path, *command: str) -> list[str]:
+    return [sys.executable, "-P", "-m", "arena.janitor", str(folder), *command]
+
+
+def _end_descendants() -> None:
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+        with contextlib.suppress(ChildProcessError):
+            os.wait()
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+
+
+def _watch(command: list[str]) -> int:
+    """The command's exit status, or 1 if it is cut short."""
+    child = subprocess.Popen(command, stdin=subprocess.DEVNULL) if command else None
+    ends = [sys.stdin.fileno(), *([os.pidfd_open(child.pid)] if child else [])]
+    while sys.stdin.fileno() not in select.select(ends, [], [], 1)[0]:
+        while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG) if child else None) is not None:
+            if child and ended.si_pid == child.pid:
+                return ended.si_status if ended.si_code == os.CLD_EXITED else 1
+    return 1
+
+
+def main(folder: str, *command: str) -> int:
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    for signum in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(signum, lambda *_: os.dup2(os.open(os.devnull, os.O_RDONLY), 0))
+    try:
+        return _watch(list(command))
+    finally:
+        _end_descendants()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

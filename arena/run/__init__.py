@@ -1,0 +1,1 @@
+"""A run: its record, its schedule, its folder and its results."""

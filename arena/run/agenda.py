@@ -1,0 +1,79 @@
+"""Which match to play next, what becomes of each attempt, and when a run is over."""
+
+import hashlib
+import heapq
+from collections import defaultdict
+
+from arena.blackbox import file
+from arena.blackbox.summary import Summary
+from arena.errors import EngineFault, Stall
+from arena.guests.snapshot import Files
+from arena.plan import MatchPlan
+from arena.run.blocks import Blocks
+from arena.run.folder import RunFolder, Voided
+from arena.run.result import MatchResult, make_result
+from arena.run.schedule import plan_match
+
+ATTEMPTS = 3
+"""For each match, at each launch."""
+
+
+class Agenda:
+    """Its state is the run's folder: a new agenda on the same folder carries on where the last one stopped."""
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder, self.run = folder, folder.record()
+        self.results = folder.results()
+        self._waiting = [match for match in range(1, self.run.matches + 1) if match not in self.results]
+        self._voided: dict[int, list[Voided]] = defaultdict(list)
+        for voided in folder.voided():
+            self._voided[voided.match].append(voided)
+        self._tries: dict[int, int] = defaultdict(int)
+        self._blocks = Blocks(self.run) if self.run.comparison else None
+        if self._blocks:
+            self._blocks.catch_up(self.results)
+
+    @property
+    def over(self) -> bool:
+        stopped = self._blocks is not None and (self._blocks.decided or self._blocks.stuck)
+        return stopped or len(self.results) == self.run.matches
+
+    @property
+    def waiting(self) -> int:
+        return 0 if self.over else len(self._waiting)
+
+    def take(self) -> MatchPlan:
+        """The earliest waiting match. Each one taken must come back to `commit` or `void`."""
+        return plan_match(self.run, heapq.heappop(self._waiting))
+
+    def stalls(self, match: int, seat: int) -> list[int]:
+        return [voided.stall[1] for voided in self._voided[match] if voided.stall and voided.stall[0] == seat]
+
+    def commit(self, plan: MatchPlan, node: str, seconds: float, summary: Summary, sha256: str, files: Files) -> None:
+        """Raises EngineFault if the black box is not the one that the referee wrote."""
+        if hashlib.sha256(files.get(file.NAME, b"")).hexdigest() != sha256:
+            raise EngineFault("the black box was damaged on its way here")
+        blackbox = (self._folder.match_path(plan.id) / file.NAME).relative_to(self._folder.path).as_posix()
+        faults = [voided.fault for voided in self._voided[plan.id]]
+        result = make_result(
+            plan, summary, node=node, wall_seconds=seconds, faults=faults, blackbox=blackbox, blackbox_sha256=sha256
+        )
+        self._record(result, files)
+
+    def void(self, plan: MatchPlan, node: str, fault: EngineFault, files: Files) -> None:
+        """Keep what there is of an attempt, and put its match back unless it has had all its attempts."""
+        stall = (fault.seat, fault.tick) if isinstance(fault, Stall) else None
+        earlier = self._voided[plan.id]
+        earlier.append(Voided(1, plan.id, node, str(fault)[:4000], stall))
+        self._folder.void(earlier[-1], len(earlier), files)
+        self._tries[plan.id] += 1
+        if self._tries[plan.id] < ATTEMPTS:
+            heapq.heappush(self._waiting, plan.id)
+        else:
+            self._record(make_result(plan, None, node=node, wall_seconds=0, faults=[v.fault for v in earlier]), {})
+
+    def _record(self, result: MatchResult, files: Files) -> None:
+        self._folder.commit(result, files)
+        self.results[result.id] = result
+        if self._blocks:
+            self._blocks.catch_up(self.results)

@@ -1,0 +1,172 @@
+"""A run's folder. Everything enters it by a rename, so a crash leaves nothing half written."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from arena.errors import BadInput
+from arena.guests.snapshot import Files, files_under, write_files
+from arena.run import record, result
+from arena.run.record import RunRecord
+from arena.run.result import MatchResult
+
+T = TypeVar("T")
+RECORD, RESULT, CLOCK, LOCK, DRAFTS = "run.json", "result.json", "clock.json", ".lock", ".drafts"
+
+
+class Voided(Struct, frozen=True):
+    """`fault.json`: why an attempt did not count. `stall` is the seat and tick at which a pilot stalled."""
+
+    format: int
+    match: int
+    node: str
+    fault: str
+    stall: tuple[int, int] | None = None
+
+
+class _Stamp(Struct):
+    format: int
+
+
+class _Clock(Struct):
+    format: int
+    wall_seconds: float
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
+def _read(path: Path, kind: type[T], version: int) -> T:
+    content = path.read_bytes()
+    try:
+        if (found := msgspec.json.decode(content, type=_Stamp).format) != version:
+            raise BadInput(f"{path} has format {found}; this version reads format {version}")
+        return msgspec.json.decode(content, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadInput(f"{path} is damaged: {error}") from None
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class RunFolder:
+    def __init__(self, path: Path | str) -> None:
+        self.path = Path(path)
+        self.inputs = self.path / "inputs"
+
+    def exists(self) -> bool:
+        return (self.path / RECORD).is_file()
+
+    def match_path(self, match: int) -> Path:
+        return self.path / "matches" / f"{match:04}"
+
+    def record(self) -> RunRecord:
+        if not self.exists():
+            raise BadInput(f"{self.path} is not a run's folder: it has no {RECORD}")
+        return _read(self.path / RECORD, RunRecord, record.FORMAT)
+
+    def results(self) -> dict[int, MatchResult]:
+        found = (_read(path, MatchResult, result.FORMAT) for path in self.path.glob(f"matches/*/{RESULT}"))
+        return {match.id: match for match in sorted(found, key=lambda match: match.id)}
+
+    def voided(self) -> list[Voided]:
+        """In the order of matches, and then of attempts."""
+        return [_read(path, Voided, 1) for path in sorted(self.path.glob("voided/*/fault.json"))]
+
+    def input_files(self) -> Files:
+        return {path.relative_to(self.inputs).as_posix(): path.read_bytes() for path in self._input_paths()}
+
+    def wall_seconds(self) -> float:
+        """The time spent playing, over every launch, with start-up."""
+        return _read(self.path / CLOCK, _Clock, 1).wall_seconds if (self.path / CLOCK).exists() else 0.0
+
+    def is_running(self) -> bool:
+        try:
+            with (self.path / LOCK).open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+    @contextmanager
+    def locked(self) -> Iterator[BinaryIO]:
+        """The right to write. It lasts as long as any process has the file open."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self.exists() and {path.name for path in self.path.iterdir()} - {LOCK, DRAFTS}:
+                raise BadInput(f"out: {self.path} is neither empty nor a run's folder")
+            lock = (self.path / LOCK).open("wb")
+        except OSError as error:
+            raise BadInput(f"out: {self.path}: {error.strerror}") from None
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadInput(f"out: another run is writing to {self.path}") from None
+            try:
+                yield lock
+            finally:
+                shutil.rmtree(self.path / DRAFTS, ignore_errors=True)
+
+    def begin(self, run: RunRecord, inputs: Files) -> None:
+        """Write or renew the record, and take back the results of failed matches so that they are played again."""
+        self._write_file(RECORD, _json(run))
+        for key in {name.partition("/")[0] for name in inputs}:
+            if not (self.inputs / key).exists():
+                files = {name.partition("/")[2]: data for name, data in inputs.items() if name.startswith(f"{key}/")}
+                self._write_folder(self.inputs / key, files)
+        for match in self.results().values():
+            if match.status == "failed":
+                shutil.rmtree(self.match_path(match.id))
+
+    def commit(self, match: MatchResult, files: Files) -> None:
+        """Fails if the match is already there."""
+        self._write_folder(self.match_path(match.id), {**files, RESULT: _json(match)})
+
+    def void(self, voided: Voided, attempt: int, files: Files) -> None:
+        self._write_folder(
+            self.path / "voided" / f"{voided.match:04}-{attempt:03}", {**files, "fault.json": _json(voided)}
+        )
+
+    def set_wall_seconds(self, seconds: float) -> None:
+        self._write_file(CLOCK, _json(_Clock(1, round(seconds, 3))))
+
+    def _input_paths(self) -> list[Path]:
+        return [path for copy in sorted(self.inputs.glob("*")) for path in files_under(copy)]
+
+    @contextmanager
+    def _draft(self) -> Iterator[Path]:
+        (self.path / DRAFTS).mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.path / DRAFTS) as folder:
+            yield Path(folder, "draft")
+
+    def _write_file(self, name: str, content: bytes) -> None:
+        with self._draft() as draft:
+            draft.write_bytes(content)
+            _flush(draft)
+            draft.replace(self.path / name)
+
+    def _write_folder(self, target: Path, files: Files) -> None:
+        with self._draft() as draft:
+            write_files(draft, files)
+            for name in files:
+                if "/" not in name:  # samples can be made again, and are too many to flush one by one
+                    _flush(draft / name)
+            target.parent.mkdir(exist_ok=True)
+            draft.rename(target)

@@ -1,0 +1,76 @@
+"""What a run has come to so far, read from its folder."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.blackbox.file import BlackBox
+from arena.errors import BadInput
+from arena.run.blocks import AbResult, Blocks
+from arena.run.folder import RunFolder
+from arena.run.result import MatchResult
+from eye.gate import Tally
+
+
+class Run:
+    """A run as it stood when it was loaded. `matches` holds those that have ended, in order."""
+
+    def __init__(self, path: Path | str) -> None:
+        self.folder = RunFolder(path)
+        self.path, self.record = self.folder.path, self.folder.record()
+        self._results = self.folder.results()
+        self.matches: list[MatchResult] = list(self._results.values())
+        self.wall_seconds = self.folder.wall_seconds()
+
+    @cached_property
+    def ab(self) -> AbResult | None:
+        if not self.record.comparison:
+            return None
+        blocks = Blocks(self.record)
+        blocks.catch_up(self._results)
+        return blocks.result()
+
+    @property
+    def failed(self) -> list[MatchResult]:
+        return [match for match in self.matches if match.status == "failed"]
+
+    @property
+    def complete(self) -> bool:
+        """Whether the same command would find nothing left to play."""
+        if self.ab and self.ab.verdict != "undecided":
+            return True
+        return len(self.matches) == self.record.matches and not self.failed
+
+    @property
+    def game_seconds(self) -> float:
+        return sum(match.game_seconds for match in self.matches)
+
+    @property
+    def eye(self) -> Tally:
+        """The eye's live grade, over every seat that it judged."""
+        return sum((match.eye for match in self.matches), Tally())
+
+    def blackbox(self, match: int) -> BlackBox:
+        result = self._results.get(match)
+        if result is None or result.blackbox is None:
+            raise BadInput(f"{self.path} has no black box for match {match}")
+        return BlackBox(self.folder.match_path(match) / Path(result.blackbox).name)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        whole = {
+            "game": self.record.game,
+            "seed": self.record.seed,
+            "out": str(self.path),
+            "complete": self.complete,
+            "planned_matches": self.record.matches,
+            "game_seconds": self.game_seconds,
+            "wall_seconds": self.wall_seconds,
+            "matches": self.matches,
+            "eye": self.eye,
+            **({"ab": self.ab} if self.ab else {}),
+        }
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(whole))
+        return plain

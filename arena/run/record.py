@@ -1,0 +1,74 @@
+"""`run.json`: a spec with every name resolved. Each match's plan follows from it alone."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from arena.plan import EyePlan, Limits, PilotPlan
+from arena.stats.design import Design
+
+FORMAT = 1
+Kind = Literal["campaign", "ab", "collect"]
+
+
+class EyeGrade(Struct):
+    """`overridden` says that a pilot acts on this eye although it has not passed the gate."""
+
+    name: str
+    passed: bool
+    summary: str
+    overridden: bool = False
+
+
+class Cast(Struct, frozen=True):
+    """The team and pilot of each seat, for so many matches in a row."""
+
+    matches: int
+    seats: list[tuple[str, PilotPlan]]
+
+
+class Comparison(Struct, frozen=True):
+    """Without an `opponent`, the arms meet each other, or play alone in a game for one. `seats` cycles by block."""
+
+    a: PilotPlan
+    b: PilotPlan
+    opponent: PilotPlan | None
+    teams: list[str]
+    seats: list[int]
+    metric: str
+    design: Design
+
+
+class Provenance(Struct, frozen=True):
+    """`builds` and `hashes` must be the same for a run to resume."""
+
+    created: str
+    versions: dict[str, str]
+    builds: dict[str, str]
+    hashes: dict[str, str]
+    eyes: dict[str, EyeGrade]
+
+
+class RunRecord(Struct, frozen=True):
+    """`spec` is what the user asked for. `matches` is the most that will be played."""
+
+    format: int
+    kind: Kind
+    spec: dict[str, Any]
+    game: str
+    seed: int
+    matches: int
+    ticks: int
+    ticks_per_second: int
+    look_every: int
+    verdict_delay: int
+    casts: list[Cast]
+    comparison: Comparison | None
+    eyes: dict[str, EyePlan]
+    settings: dict[str, Any]
+    limits: Limits
+    provenance: Provenance
+
+    @property
+    def most_seats(self) -> int:
+        return max(self.comparison.seats if self.comparison else [len(cast.seats) for cast in self.casts])

@@ -1,0 +1,180 @@
+"""Turns the names of pilots and eyes into plans, copying users' files and trying each class before a run starts."""
+
+import inspect
+import pkgutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from arena.errors import BadInput
+from arena.games.interface import Game
+from arena.guests.eyes import open_eye
+from arena.guests.pilots import BuiltInDriver, ChildDriver, Traits
+from arena.guests.process import GuestFailed
+from arena.guests.snapshot import Inputs, files_under, fingerprint, read_files, write_files
+from arena.plan import EyePlan, Limits, PilotPlan, Source
+from arena.run.record import EyeGrade
+from arena.spec.fields import Number, Table, key_of, validate
+from arena.spec.models import Delay, Interval, Spec
+from arena.spec.pilot_names import parse_pilot
+from eye import EyeError, read_card
+
+IDLE = "pilot.idle:Idle"
+
+
+class SeatOptions(Table):
+    """The options that belong to the seat. Any other goes to the pilot's class."""
+
+    gate: bool | None = None
+    eye: bool | str | None = None
+    interval: Interval | None = None
+    delay: Delay | None = None
+    seed: Number[int] = 0
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """Names the field in any complaint."""
+    try:
+        yield
+    except (BadInput, EyeError) as error:
+        raise BadInput(f"{field}: {error}") from None
+    except GuestFailed as failure:
+        raise BadInput(f"{field}: it {failure.reason}\n{failure.traceback}".strip()) from None
+
+
+class Casting:
+    """`hashes` names the code of each pilot and eye, and `grades` says how each eye stands with the gate."""
+
+    def __init__(self, game: Game, spec: Spec, eye_base: Path) -> None:
+        self._game, self._spec = game, spec
+        self.limits = Limits(spec.pilot_cpu_seconds, spec.pilot_stall_seconds, spec.engine_stall_seconds)
+        self.inputs = Inputs()
+        self.eyes: dict[str, EyePlan] = {}
+        self.grades: dict[str, EyeGrade] = {}
+        self.hashes: dict[str, str] = {}
+        self.traits: dict[str, Traits] = {}
+        self._pilots: dict[tuple[str, Path], PilotPlan] = {}
+        with about("eye"):
+            self._default_eye = self._eye(spec.eye or "default", eye_base)
+
+    def ticks(self, seconds: float) -> int:
+        """The nearest whole number of ticks, and at least one for any time at all."""
+        return max(round(seconds * self._game.ticks_per_second), 1) if seconds else 0
+
+    def pilot(self, field: str, text: str, base: Path) -> PilotPlan:
+        if (text, base) not in self._pilots:
+            with about(f"{field}: {text}"):
+                self._pilots[text, base] = self._pilot(text, base)
+        return self._pilots[text, base]
+
+    def _pilot(self, text: str, base: Path) -> PilotPlan:
+        name, given = parse_pilot(text)
+        for_seat = {key: value for key, value in given.items() if key_of(key) in SeatOptions.model_fields}
+        options = {key: value for key, value in given.items() if key not in for_seat}
+        seat = validate(SeatOptions, for_seat, base)
+        built_in = ":" not in name
+        if built_in:
+            options = {key_of(key): value for key, value in options.items()}
+            source, traits = self._built_in(text, name.lower(), options)
+        else:
+            source, self.hashes[f"pilot {text}"] = self.inputs.add_class(name, base)
+            traits = self._try_pilot(source, options)
+        self.traits[text] = traits
+        if source is None and (seat.gate or seat.interval or seat.delay):
+            raise BadInput("the game's own AI takes no gate, interval or delay")
+        eye = self._default_eye
+        if seat.eye is False or isinstance(seat.eye, str):
+            eye = self._eye(seat.eye or "off", base)
+        elif seat.eye and eye is None:
+            eye = self._eye("default", base)
+        gate = seat.gate if seat.gate is not None else source is not None and eye is not None and self._game.gated
+        if gate and eye is None:
+            raise BadInput("gate=on needs an eye")
+        if eye and (gate or (source and not self._game.gated)):
+            self._require_pass(eye)
+        interval = seat.interval or self._spec.decision_interval or traits.interval
+        return PilotPlan(
+            label=text,
+            source=source,
+            built_in=built_in,
+            options=options,
+            gate=gate,
+            eye=eye,
+            decide_every=self.ticks(interval) if interval and source else self._game.look_every,
+            action_delay=self.ticks(self._spec.action_delay if seat.delay is None else seat.delay) if source else 0,
+            seed=seat.seed,
+        )
+
+    def _built_in(self, text: str, name: str, options: dict[str, Any]) -> tuple[Source | None, Traits]:
+        known = {"idle": IDLE, **self._game.pilots}
+        if name not in known:
+            raise BadInput(f"there is no such pilot; choose from {', '.join(known)}, or write path/file.py:Class")
+        where = known[name]
+        try:
+            pilot_class = pkgutil.resolve_name(where) if where else None
+        except ImportError as error:
+            raise BadInput(f"it needs the package {error.name}: install the extra witness-arena[{name}]") from None
+        parameters = inspect.signature(pilot_class).parameters if pilot_class else {}
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+        for option in options:
+            if option not in parameters and not takes_any:
+                accepted = dict.fromkeys((*SeatOptions.model_fields, *parameters))
+                raise BadInput(f"there is no option {option!r}; it takes {', '.join(accepted)}")
+        if not (where and pilot_class):
+            return None, Traits()
+        module, _, class_name = where.partition(":")
+        package = Path(inspect.getfile(pilot_class)).parent
+        code = [file for file in files_under(package) if file.suffix == ".py"]
+        self.hashes[f"pilot {text}"] = fingerprint(read_files(package, code))
+        source = Source(class_name, module)
+        try:
+            return source, BuiltInDriver(self._game.name, source, {**options, "seed": 0}).traits()
+        except GuestFailed as failure:
+            raise BadInput(str(failure.__cause__)) from None
+
+    @contextmanager
+    def _unpacked(self, source: Source) -> Iterator[Path]:
+        with TemporaryDirectory(prefix="arena-") as folder:
+            files = self.inputs.files
+            write_files(Path(folder), {name: files[name] for name in files if name.startswith(f"{source.path}/")})
+            yield Path(folder)
+
+    def _try_pilot(self, source: Source, options: dict[str, Any]) -> Traits:
+        with self._unpacked(source) as folder:
+            driver = ChildDriver(self._game.name, source, {**options, "seed": 0}, folder / "home", folder, self.limits)
+            with closing(driver):
+                return driver.traits()
+
+    def _eye(self, text: str, base: Path) -> str | None:
+        """The key of the eye that `text` names, or None for none."""
+        if text.lower() in ("off", "none") or (text.lower() == "default" and self._game.eye is None):
+            return None
+        path = self._game.eye if text.lower() == "default" else base / Path(text).expanduser()
+        assert path
+        if ":" in text and not path.is_file():
+            source, key = self.inputs.add_class(text, base)
+            key = fingerprint({key: f"{source.module}:{source.name}".encode()})
+            plan, card = EyePlan(source, None), None
+            with self._unpacked(source) as folder, open_eye(plan, folder, folder / "home", self.limits):
+                pass
+        else:
+            card = read_card(path)
+            source = self.inputs.add_file(path, "eye.json")
+            plan, key = EyePlan(source, card.windows), source.path.partition("/")[0]
+        if card:
+            card.require_camera(self._game.camera)
+        self.eyes[key], self.hashes[f"eye {text}"] = plan, key
+        summary = card.summary if card else "has not been graded"
+        self.grades.setdefault(key, EyeGrade(text, bool(card and card.passed), summary))
+        return key
+
+    def _require_pass(self, key: str) -> None:
+        grade = self.grades[key]
+        if grade.passed:
+            return
+        if not self._spec.trust_eye:
+            raise BadInput(f"the eye {grade.name} {grade.summary}. No pilot may act on it without --trust-eye")
+        grade.overridden = True

@@ -1,0 +1,86 @@
+"""The pieces that specs are made of, and their errors in plain words."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from arena.errors import BadInput
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+
+def key_of(name: object) -> str:
+    """`Decision-Interval` and `decision_interval` are one key."""
+    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def with_plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for name, value in table.items():
+        if key_of(name) in plain:
+            raise BadInput(f"{key_of(name)}: it is given twice")
+        plain[key_of(name)] = value
+    return plain
+
+
+def _word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it takes a number")
+    return value
+
+
+def _from_base(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("base", "."), path.expanduser()).absolute()
+
+
+Word = Annotated[T, BeforeValidator(_word)]
+"""A name in any letter case."""
+Number = Annotated[T, BeforeValidator(_not_a_switch)]
+UserPath = Annotated[Path, AfterValidator(_from_base)]
+"""A path in a spec file starts from that file's folder."""
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        given = with_plain_keys(given)
+        for name in given:
+            if name not in cls.model_fields:
+                near = difflib.get_close_matches(name, cls.model_fields, n=1)
+                hint = f"did you mean {near[0]}?" if near else f"the fields are {', '.join(cls.model_fields) or 'none'}"
+                raise ValueError(f"there is no field {name!r}; {hint}")
+        return given
+
+
+def validate(model: type[M], given: Any, base: Path, within: tuple[str, ...] = ()) -> M:
+    try:
+        return model.model_validate(given, context={"base": base})
+    except ValidationError as error:
+        lines = []
+        for problem in error.errors():
+            where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in (*within, *problem["loc"]))
+            what = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            shown = "" if isinstance(problem["input"], Mapping) else f" (got {problem['input']!r:.60})"
+            lines.append(f"{where}: {what}{shown}" if where else what)
+        raise BadInput("\n".join(lines)) from None

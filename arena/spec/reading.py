@@ -1,0 +1,62 @@
+"""Merges a spec file with flags, which win."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from arena.errors import BadInput
+from arena.spec.fields import validate, with_plain_keys
+from arena.spec.models import Spec
+
+S = TypeVar("S", bound=Spec)
+MOST_SPEC_BYTES = 2**20
+ALIASES = {"players": "tanks", "lineup": "lineups"}
+
+
+class Request(NamedTuple, Generic[S]):
+    """A spec, and for each field the folder that its paths start from: the file's, or the working one for a flag."""
+
+    spec: S
+    bases: dict[str, Path]
+
+    def base(self, field: str) -> Path:
+        return self.bases.get(field, Path.cwd())
+
+
+def read_request(model: type[S], file: Path | str | None, flags: Mapping[str, Any]) -> Request[S]:
+    written = _named(_read_toml(Path(file))) if file else {}
+    flagged = _named({name: value for name, value in flags.items() if value is not None})
+    folder = Path(file).absolute().parent if file else Path.cwd()
+    bases = {name: folder for name in written if name not in flagged}
+    settings: dict[str, Any] = {}
+    for source, base in ((written, folder), (flagged, Path.cwd())):
+        if not isinstance(table := source.pop("settings", {}), Mapping):
+            raise BadInput(f"settings: it should be a table (got {table!r:.60})")
+        settings |= with_plain_keys(table)
+        bases |= dict.fromkeys((f"settings.{name}" for name in with_plain_keys(table)), base)
+    spec = validate(model, {**written, **flagged, "settings": settings}, bases.get("out", Path.cwd()))
+    return Request(spec, bases)
+
+
+def _named(given: Mapping[str, Any]) -> dict[str, Any]:
+    fields = with_plain_keys(given)
+    for alias, name in ALIASES.items():
+        if alias in fields:
+            if name in fields:
+                raise BadInput(f"{name}: it is given twice, once as {alias}")
+            fields[name] = fields.pop(alias)
+    return fields
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MOST_SPEC_BYTES:
+            raise BadInput(f"{path}: a spec may have at most {MOST_SPEC_BYTES:,} bytes")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: it is not UTF-8 text; save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path}: it is not valid TOML: {error}") from None
