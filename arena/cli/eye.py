@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.options import Json
 from arena.errors import BadInput
 from arena.games import DEFAULT_GAME
 
@@ -18,7 +19,6 @@ RULES_SHOWN = 10
 EYE_HELP = "An eye's file, or a game that ships one."
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of samples, searched to any depth.")]
 Out = Annotated[Path | None, typer.Option("--out", "-o", help="Where to write the eye.", show_default="DIR/eye.json")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def _say(line: str) -> None:
 
 @app.command()
 @_as_bad_input()
-def check(folder: Folder, as_json: AsJson = False) -> None:
+def check(folder: Folder, as_json: Json = False) -> None:
     """Count a folder's samples and name each bad one. Exits 2 if any is bad, or there is none."""
     from msgspec import to_builtins
 
@@ -58,7 +58,7 @@ def learn(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders of samples.")],
     out: Out = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Name bad samples and go on without them.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Learn an eye, and grade it on maps that each fold left out. Exits 1 if it does not pass the gate."""
     from arena.eyes.tables import show_grade
@@ -83,11 +83,11 @@ def learn(
 @app.command()
 @_as_bad_input()
 def status(
-    eye: Annotated[str, typer.Argument(help=EYE_HELP)] = DEFAULT_GAME,
+    eye: Annotated[str, typer.Argument(help=f"{EYE_HELP} With --samples, also path/file.py:Class.")] = DEFAULT_GAME,
     samples: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="Grade it on these samples.")] = None,
     sheet: Annotated[Path | None, typer.Option(help="Write a contact sheet of its errors on --samples.")] = None,
     rules: Annotated[bool, typer.Option("--rules", help=f"Print every rule, not the first {RULES_SHOWN}.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Show an eye's grade with intervals, and its rules in words."""
     from arena.eyes.shipped import find_eye
@@ -95,21 +95,31 @@ def status(
     from eye import Eye
     from eye.grade import grade_of, judge_samples
     from eye.pictures import contact_sheet, save_picture
-    from eye.status import eye_status
+    from eye.status import eye_status, grade_status
 
     if sheet and not samples:
         raise BadInput("--sheet needs --samples DIR, since an eye's file holds no pictures")
-    witness = Eye.load(find_eye(eye))
-    judged = judge_samples(witness, *samples) if samples else None
-    found = eye_status(witness.model, None if judged is None else grade_of(judged))
+    if ":" in eye and not Path(eye).exists():
+        from arena.eyes.own import open_own_eye
+
+        if not samples:
+            raise BadInput(f"{eye}: a class has no grade of its own; give --samples DIR")
+        with open_own_eye(eye) as own:
+            judged = judge_samples(own, *samples)
+        found = grade_status(grade_of(judged))
+    else:
+        witness = Eye.load(find_eye(eye))
+        judged = judge_samples(witness, *samples) if samples else []
+        found = eye_status(witness.model, grade_of(judged) if samples else None)
     if sheet:
-        save_picture(contact_sheet(judged or []), sheet)
+        save_picture(contact_sheet(judged), sheet)
         _say(f"Wrote {sheet}")
     if as_json:
         print(json.dumps(found))
     else:
         show_grade(found)
-        show_rules(found, None if rules else RULES_SHOWN)
+        if "rules" in found:
+            show_rules(found, None if rules else RULES_SHOWN)
 
 
 @app.command()
@@ -122,7 +132,7 @@ def judge(
     eye: Annotated[str, typer.Option(help=EYE_HELP)] = DEFAULT_GAME,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Write a PNG that shows the verdicts.")] = None,
     allow_unpassed: Annotated[bool, typer.Option("--allow-unpassed", help="Use an eye that has not passed.")] = False,
-    as_json: AsJson = False,
+    as_json: Json = False,
 ) -> None:
     """Judge one frame's claims."""
     from arena.eyes.shipped import find_eye
