@@ -6,18 +6,15 @@ import subprocess
 
 from actors.attempt import Attempt, Site
 from actors.home import AtHome
-from arena.errors import BadInput
-from arena.games import find_game
+from arena.games import find_game, readiness
 from arena.guests.snapshot import Files, write_files
 from arena.janitor import janitor_command, make_scratch
 
 
 class KeeperActor(AtHome):
     def prepare(self, game_name: str, inputs: Files) -> Site:
-        game = find_game(game_name)
-        if problems := game.problems():
-            raise BadInput("; ".join(f"{problem.what}: run `{problem.mend}`" for problem in problems))
-        site = Site(socket.gethostname(), make_scratch(), game.prepare())
+        builds = readiness.require(find_game(game_name))
+        site = Site(socket.gethostname(), make_scratch(), builds)
         self._janitor = subprocess.Popen(janitor_command(site.folder), stdin=subprocess.PIPE, start_new_session=True)
         write_files(site.inputs, inputs)
         return site

@@ -1,6 +1,5 @@
 """The actor that scores a match and writes its black box, behind the host's back and at its own pace."""
 
-import hashlib
 from contextlib import closing
 
 from actors.attempt import Attempt
@@ -24,4 +23,4 @@ class RefereeActor(AtHome):
                 referee.read(bulletin)
                 if bulletin.last:
                     break
-        return referee.summary(), hashlib.sha256((attempt.output / file.NAME).read_bytes()).hexdigest()
+        return referee.summary(), file.checksum((attempt.output / file.NAME).read_bytes())

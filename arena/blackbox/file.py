@@ -1,5 +1,6 @@
 """The black box's container: msgpack records end to end, in zstd frames that each carry a checksum."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -14,6 +15,10 @@ NAME = "blackbox.msgpack.zst"
 MOST_FRAME_BYTES = 64 * 2**20
 READ_BYTES = 1024
 """So little at a time that even the most compressed input cannot expand far past the limit."""
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 class Writer:

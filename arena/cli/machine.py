@@ -1,12 +1,10 @@
 """The commands that get a machine ready."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from arena.cli import options as o
-from arena.errors import BadInput
 from arena.games import DEFAULT_GAME, find_game, registry
 
 
@@ -15,15 +13,11 @@ def setup(
     quiet: Annotated[bool, typer.Option("--quiet", help="Say nothing unless something is installed.")] = False,
 ) -> None:
     """Install a game's system packages, and build its bridge."""
-    from arena.games.packages import install, missing_packages
+    from arena.games import readiness
 
     chosen = find_game(game.lower())
-    if chosen.problems() and (missing := missing_packages(chosen.packages)):
-        print(f"Installing the system packages {' '.join(missing)}", file=sys.stderr)
-        install(missing)
-    if problems := chosen.problems():
-        raise BadInput("\n".join(f"{problem.what}: run `{problem.mend}`" for problem in problems))
-    chosen.prepare()
+    readiness.set_up(chosen)
+    readiness.require(chosen)
     if not quiet:
         print(f"{chosen.name} is ready.")
 

@@ -1,6 +1,5 @@
 """Which match to play next, what becomes of each attempt, and when a run is over."""
 
-import hashlib
 import heapq
 from collections import defaultdict
 
@@ -51,7 +50,7 @@ class Agenda:
 
     def commit(self, plan: MatchPlan, node: str, seconds: float, summary: Summary, sha256: str, files: Files) -> None:
         """Raises EngineFault if the black box is not the one that the referee wrote."""
-        if hashlib.sha256(files.get(file.NAME, b"")).hexdigest() != sha256:
+        if file.checksum(files.get(file.NAME, b"")) != sha256:
             raise EngineFault("the black box was damaged on its way here")
         blackbox = (self._folder.match_path(plan.id) / file.NAME).relative_to(self._folder.path).as_posix()
         faults = [voided.fault for voided in self._voided[plan.id]]

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from arena.errors import BadInput
-from arena.games import find_game
+from arena.games import find_game, readiness
 from arena.games.interface import Game
 from arena.guests.snapshot import Files
 from arena.run.record import FORMAT, Cast, Comparison, Kind, Provenance, RunRecord
@@ -36,8 +36,6 @@ def resolve(request: Request[Any], kind: Kind) -> tuple[RunRecord, Files]:
     if matches > MOST_MATCHES:
         raise BadInput(f"lineups: a run has at most {MOST_MATCHES:,} matches, not {matches:,}")
     resolved_settings, *_ = [game.resolve(settings, list(teams)) for teams in dict.fromkeys(map(tuple, team_lists))]
-    if problems := game.problems():
-        raise BadInput("\n".join(f"{problem.what}: run `{problem.mend}`" for problem in problems))
     record = RunRecord(
         format=FORMAT,
         kind=kind,
@@ -57,7 +55,7 @@ def resolve(request: Request[Any], kind: Kind) -> tuple[RunRecord, Files]:
         provenance=Provenance(
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             versions={"python": platform.python_version(), **{name: version(name) for name in VERSIONED}},
-            builds=game.prepare(),
+            builds=readiness.require(game),
             hashes=casting.hashes,
             eyes=casting.grades,
         ),

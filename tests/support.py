@@ -1,0 +1,78 @@
+"""Ways to play matches in tests: in this process, which is quick, or through the command line and Ray."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from arena.blackbox import file
+from arena.blackbox.summary import Summary
+from arena.games import find_game
+from arena.guests.snapshot import write_files
+from arena.match.local import play_locally
+from arena.match.seat import Seat
+from arena.plan import MatchPlan
+from arena.run.agenda import Agenda
+from arena.run.folder import RunFolder
+from arena.run.outcome import Run
+from arena.run.schedule import plan_match
+from arena.spec.models import AbSpec, CampaignSpec
+from arena.spec.reading import read_request
+from arena.spec.resolve import resolve
+
+
+class Played(NamedTuple):
+    plan: MatchPlan
+    summary: Summary
+    path: Path
+
+    def records(self, kind):
+        return [record for record in file.BlackBox(self.path) if isinstance(record, kind)]
+
+
+def require_game(name):
+    """In CI a missing engine fails."""
+    if problems := find_game(name).problems():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{problems[0].what}: run `{problems[0].mend}`")
+
+
+def resolved(kind="campaign", spec=None, **options):
+    return resolve(read_request(AbSpec if kind == "ab" else CampaignSpec, spec, options), kind)
+
+
+def play_match(folder, *, make_seat=Seat, match=1, **options):
+    """One match of a spec, without Ray."""
+    record, inputs = resolved(**options)
+    write_files(folder / "inputs", inputs)
+    plan = plan_match(record, match)
+    return Played(
+        plan, play_locally(plan, folder / "inputs", folder / "match", make_seat), folder / "match" / file.NAME
+    )
+
+
+def play_run(folder, kind="campaign", **options):
+    """A whole run's folder, one match after another, without Ray."""
+    run_folder = RunFolder(folder)
+    with run_folder.locked():
+        run_folder.begin(*resolved(kind, **options))
+        agenda = Agenda(run_folder)
+        while agenda.waiting:
+            plan = agenda.take()
+            out = folder / ".drafts" / f"played-{plan.id}"
+            summary = play_locally(plan, run_folder.inputs, out)
+            files = {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+            agenda.commit(plan, "here", 1.0, summary, file.checksum(files[file.NAME]), files)
+    return Run(folder)
+
+
+def arena_command(*arguments):
+    return [sys.executable, "-P", "-m", "arena.cli", *map(str, arguments)]
+
+
+def arena(*arguments, cwd=None, **environment):
+    return subprocess.run(
+        arena_command(*arguments), cwd=cwd, env={**os.environ, **environment}, capture_output=True, text=True
+    )
