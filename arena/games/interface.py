@@ -13,6 +13,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from arena.games.display import Display
 from arena.plan import MatchPlan
 from eye.claims import Box, Camera, Claim, Glow, Rect, Verdict
 from pilot.picture import Picture
@@ -187,6 +188,10 @@ class Game(ABC):
     def prepare(self) -> dict[str, str]:
         """Make this machine ready to play. Returns the builds that exact repeats depend on."""
         return {}
+
+    def display(self) -> type[Display]:
+        """How the report draws this game, and the columns that it adds to the export."""
+        return Display
 
     @abstractmethod
     def server(self, plan: MatchPlan, folder: Path) -> Server:

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.games.bzflag import install
 from arena.games.bzflag.constants import CAMERA, TICKS_PER_SECOND
+from arena.games.display import Display
 from arena.games.interface import Client, Game, Metric, Problem, Server, Teacher
 from arena.plan import NATIVE, MatchPlan
 from pilot.tank import Action, Observation
@@ -64,6 +65,11 @@ class BZFlag(Game):
 
     def prepare(self) -> dict[str, str]:
         return install.prepare()
+
+    def display(self) -> type[Display]:
+        from arena.games.bzflag.display import TankDisplay
+
+        return TankDisplay
 
     def server(self, plan: MatchPlan, folder: Path) -> Server:
         from arena.games.bzflag.server import TankServer
