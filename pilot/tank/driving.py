@@ -15,6 +15,7 @@ ROUTE_METRES = 130.0
 BRAKING_METRES = 8.0
 JAMMED_SECONDS = 0.4
 OUTING_SECONDS = 8.0
+SPACING_METRES, SPACING_RADIANS = 30.0, 0.6
 
 
 def turn_share(angle: float, interval: float) -> float:
@@ -45,6 +46,7 @@ class Driver:
             return None
         x, y = waypoint
         angle = me.turn_to(x, y)
+        angle += self._elbow_room(seen, me.heading + angle)
         # Slow enough that the turn ends well before the waypoint, and so stays near the line that is known to be free.
         turn_seconds = abs(angle) / TURN_RATE
         speed = math.hypot(x - me.x, y - me.y) / ground_speed(2 * turn_seconds) if turn_seconds else 1.0
@@ -93,6 +95,21 @@ class Driver:
         controls = self._escape if seen.time < self._escape_until else wanted
         self._last = me, controls
         return controls
+
+    def _elbow_room(self, seen: Observation, course: float) -> float:
+        """A swerve away from team-mates. Tanks on one route would otherwise merge and block each other's view."""
+        me = seen.me
+        cos, sin = math.cos(course), math.sin(course)
+        swerve = 0.0
+        for mate in seen.others:
+            if mate.team == me.team and mate.alive and me.distance_to(mate) < 2 * SPACING_METRES:
+                left = (mate.y - me.y) * cos - (mate.x - me.x) * sin
+                swerve -= math.copysign(max(1 - abs(left) / SPACING_METRES, 0.0), left or mate.id - me.id)
+        if not swerve:
+            return 0.0
+        swerve = SPACING_RADIANS * max(-1.0, min(1.0, swerve))
+        ahead = me.x + SPACING_METRES * math.cos(course + swerve), me.y + SPACING_METRES * math.sin(course + swerve)
+        return swerve if self.ground.open_between((me.x, me.y), ahead) else 0.0
 
     def _waypoint(self, now: float, here: Spot, goal: Spot) -> Spot | None:
         if self.ground.open_between(here, goal):

@@ -50,9 +50,9 @@ class Rules:
     def __init__(
         self,
         seed: int = 0,
-        fire_range: float = 100.0,
+        fire_range: float = 90.0,
         standoff: float = 80.0,
-        lead: float = 0.4,
+        lead: float = 0.2,
         side_on: float = 57.0,
         dodge_margin: float = 2.0,
     ) -> None:
