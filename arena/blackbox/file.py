@@ -1,8 +1,12 @@
 """The black box's container: msgpack records end to end, in zstd frames that each carry a checksum."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+import mmap
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import msgpack
 import msgspec
@@ -15,6 +19,8 @@ NAME = "blackbox.msgpack.zst"
 MOST_FRAME_BYTES = 64 * 2**20
 READ_BYTES = 1024
 """So little at a time that even the most compressed input cannot expand far past the limit."""
+
+_decode: Callable[[memoryview], Record] = msgspec.msgpack.Decoder(Record).decode
 
 
 def checksum(content: bytes) -> str:
@@ -36,10 +42,13 @@ class Writer:
 
 
 class BlackBox:
-    """Iterates over a file's records, as far as they are whole. Afterwards `problem` says why it stopped short."""
+    """Iterates over a file's records, as far as they are whole. Afterwards `problem` says why it stopped short.
 
-    def __init__(self, path: Path | str) -> None:
-        self.path = Path(path)
+    To `salvage` is to pass over a damaged frame and go on with the next, which leaves a gap in the records.
+    """
+
+    def __init__(self, path: Path | str, salvage: bool = False) -> None:
+        self.path, self._salvage = Path(path), salvage
         self.problem: str | None = None
 
     def __iter__(self) -> Iterator[Record]:
@@ -47,18 +56,19 @@ class BlackBox:
         self.problem = None
         try:
             for frame in self._frames():
-                unpacker = msgpack.Unpacker(strict_map_key=False, max_buffer_size=MOST_FRAME_BYTES)
-                unpacker.feed(frame)
-                for fields in unpacker:
+                for encoded in _split(frame):
                     if last is None:
-                        self._check_header(fields)
-                    yield (last := msgspec.convert(fields, Record))
+                        self._check_header(msgspec.msgpack.decode(encoded))
+                    yield (last := _decode(encoded))
         except BadInput:
             raise
-        except (zstandard.ZstdError, msgpack.UnpackException, ValueError, TypeError) as error:
-            self.problem = f"it is damaged ({error})"
-        else:
-            self.problem = None if isinstance(last, End) else "it is cut short"
+        except (zstandard.ZstdError, msgpack.UnpackException, msgspec.DecodeError, ValueError, TypeError) as error:
+            self._note_damage(error)
+        if not (self.problem or isinstance(last, End)):
+            self.problem = "it is cut short"
+
+    def _note_damage(self, error: Exception) -> None:
+        self.problem = self.problem or f"it is damaged ({error})"
 
     def _check_header(self, fields: object) -> None:
         if not isinstance(fields, dict) or fields.get("record") != "header":
@@ -69,15 +79,38 @@ class BlackBox:
     def _frames(self) -> Iterator[bytearray]:
         """Only a frame whose checksum holds is given out, or what there is of one that the file's end cuts off."""
         decompressor = zstandard.ZstdDecompressor()
-        stream, frame = decompressor.decompressobj(), bytearray()
         with self.path.open("rb") as file:
-            while data := file.read(READ_BYTES):
-                while data:
-                    frame += stream.decompress(data)
-                    if len(frame) > MOST_FRAME_BYTES:
-                        raise ValueError(f"a frame is over {MOST_FRAME_BYTES} bytes")
-                    data = stream.unused_data
-                    if stream.eof:
-                        yield frame
-                        stream, frame = decompressor.decompressobj(), bytearray()
-        yield frame
+            while file.peek(1):
+                start = file.tell()
+                try:
+                    yield _read_frame(file, decompressor)
+                except (zstandard.ZstdError, ValueError) as error:
+                    if not self._salvage:
+                        raise
+                    self._note_damage(error)
+                    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                        following = content.find(zstandard.FRAME_HEADER, start + 1)
+                    if following < 0:
+                        return
+                    file.seek(following)
+
+
+def _read_frame(file: BinaryIO, decompressor: zstandard.ZstdDecompressor) -> bytearray:
+    stream, frame = decompressor.decompressobj(), bytearray()
+    while not stream.eof and (data := file.read(READ_BYTES)):
+        frame += stream.decompress(data)
+        if len(frame) > MOST_FRAME_BYTES:
+            raise ValueError(f"a frame is over {MOST_FRAME_BYTES} bytes")
+    file.seek(-len(stream.unused_data), os.SEEK_CUR)
+    return frame
+
+
+def _split(frame: bytearray) -> Iterator[memoryview]:
+    """Each whole record. Finding its end and then decoding it by type is several times quicker than converting it."""
+    unpacker = msgpack.Unpacker(max_buffer_size=MOST_FRAME_BYTES)
+    unpacker.feed(frame)
+    content, start = memoryview(frame), 0
+    with suppress(msgpack.OutOfData):
+        while True:
+            unpacker.skip()
+            yield content[start : (start := unpacker.tell())]
