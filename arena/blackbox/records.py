@@ -5,7 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from arena.plan import MatchPlan
-from eye.claims import Box, Claim, Rect, Verdict
+from eye.claims import Box, Claim, Frame, Rect, Verdict
 
 FORMAT = 1
 
@@ -73,6 +73,7 @@ class Trigger(_Record, frozen=True):
     `verdict` is the latest on the target that had reached the seat, from the look at `verdict_tick`. `clear` is the
     engine's line of sight where that overruled the eye. `picture` is a PNG of `rect` of the screen, and `depth` the
     same pixels as little-endian 16-bit floats. With no living enemy, `target`, `visible` and `glow` are None.
+    `asked` is the frame that gave the verdict, with only the target's window, so that a learnt eye can explain itself.
     """
 
     tick: int
@@ -88,6 +89,7 @@ class Trigger(_Record, frozen=True):
     rect: Rect
     picture: bytes
     depth: bytes
+    asked: Frame | None = None
 
 
 class Forfeit(_Record, frozen=True):

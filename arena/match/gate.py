@@ -3,7 +3,7 @@
 from collections import deque
 
 from arena.games.interface import Aim
-from eye.claims import Verdict
+from eye.claims import Frame, Verdict
 
 FRESH_SECONDS = 0.35
 
@@ -13,17 +13,18 @@ class Verdicts:
 
     def __init__(self, delay: int, ticks_per_second: int) -> None:
         self._delay, self._fresh_ticks = delay, FRESH_SECONDS * ticks_per_second
-        self._on_the_way: deque[tuple[int, list[Verdict]]] = deque()
+        self._on_the_way: deque[tuple[int, list[Verdict], Frame | None]] = deque()
         self._seen_at: dict[int, int] = {}
         self.latest: dict[int, Verdict] = {}
         self.latest_tick: int | None = None
+        self.latest_frame: Frame | None = None
 
-    def add(self, tick: int, verdicts: list[Verdict]) -> None:
-        self._on_the_way.append((tick, verdicts))
+    def add(self, tick: int, verdicts: list[Verdict], frame: Frame | None = None) -> None:
+        self._on_the_way.append((tick, verdicts, frame))
 
     def deliver(self, now: int) -> None:
         while self._on_the_way and self._on_the_way[0][0] + self._delay <= now:
-            self.latest_tick, verdicts = self._on_the_way.popleft()
+            self.latest_tick, verdicts, self.latest_frame = self._on_the_way.popleft()
             self.latest = {verdict.id: verdict for verdict in verdicts}
             self._seen_at.update((verdict.id, self.latest_tick) for verdict in verdicts if verdict.answer == "seen")
 

@@ -6,7 +6,7 @@ from msgspec import Raw, Struct
 
 from arena.blackbox.records import Decision, Forfeit
 from arena.games.interface import Aim, Event
-from eye.claims import Claim, Glow, Patch, Verdict
+from eye.claims import Claim, Frame, Glow, Patch, Verdict
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -35,6 +35,7 @@ class Triggered(Struct, frozen=True, array_like=True):
     truth: bytes
     patch: Patch
     depth: bytes
+    asked: Frame | None
 
 
 class SeatLog(Struct, array_like=True):

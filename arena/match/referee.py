@@ -92,4 +92,5 @@ class Referee:
             rect=rect,
             picture=png.getvalue(),
             depth=trigger.depth,
+            asked=trigger.asked,
         )

@@ -101,16 +101,17 @@ class Seat:
         screen, whole = self._camera.screen, for_pilot or (on_look and self._film is not None)
         needed = enclose((*windows, *outlines))
         view = self._client.look(screen) if whole else needed and self._client.look(needed)
-        verdicts = None
+        verdicts = frame = None
         if view and needed:
             if self._pilot.eye is not None:
                 patches = [Patch(window, view.pixels(window)) for window in windows]
-                verdicts = self._ask_eye(self._pilot.eye, Frame(self._camera, claims, view.glows, patches))
+                frame = Frame(self._camera, claims, view.glows, patches)
+                verdicts = self._ask_eye(self._pilot.eye, frame)
             sample = Patch(needed, view.pixels(needed)) if self._plan.collect else None
             truth = view.truth([claim.id for claim in claims])
             log.looked = Looked(claims, verdicts, truth, sample, view.glows if sample else [])
         if judging:
-            self._verdicts.add(tick, verdicts or [])
+            self._verdicts.add(tick, verdicts or [], frame)
         if not (view and whole):
             return None
         picture = Picture(screen.width, screen.height, view.pixels(screen))
@@ -173,4 +174,13 @@ class Seat:
         verdict = self._verdicts.latest.get(targets[0]) if targets else None
         verdict_tick = self._verdicts.latest_tick if verdict else None
         patch, depth = Patch(rect, view.pixels(rect)), np.minimum(view.depth(rect), 65_000).astype("<f2").tobytes()
-        log.triggers.append(Triggered(outcome, aim, verdict, verdict_tick, view.truth(targets), patch, depth))
+        asked = self._asked_about(verdict.id) if verdict else None
+        log.triggers.append(Triggered(outcome, aim, verdict, verdict_tick, view.truth(targets), patch, depth, asked))
+
+    def _asked_about(self, target: int) -> Frame | None:
+        """The frame of the latest verdicts, cut to what a learnt eye read of one claim."""
+        frame = self._verdicts.latest_frame
+        if frame is None or self._pilot.eye is None or self._plan.eyes[self._pilot.eye].windows is None:
+            return None
+        windows = self._windows([claim for claim in frame.claims if claim.id == target])
+        return msgspec.structs.replace(frame, patches=[patch for patch in frame.patches if patch.rect in windows])
