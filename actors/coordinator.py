@@ -81,7 +81,7 @@ class CoordinatorActor(AtHome):
         self._playing[attempt.number] = plan, 0
         me, files = ray.get_runtime_context().current_actor, None
         try:
-            summary, checksum = await crew.play(attempt, lambda seat: agenda.stalls(plan.id, seat), me, self._heard)
+            summary, checksum = await crew.play(attempt, agenda.stalls(plan.id), me, self._heard)
             files = await crew.node.collect(attempt)
             agenda.commit(plan, attempt.site.name, time.monotonic() - started, summary, checksum, files)
         except EngineFault as fault:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Mapping
 from typing import Any
 
 import ray
@@ -86,7 +86,7 @@ class Crew:
         self._seats = [spawn(SeatActor, node.id) for _ in range(seats)]
 
     async def play(
-        self, attempt: Attempt, stalls: Callable[[int], list[int]], coordinator: Any, heard: Mapping[int, float]
+        self, attempt: Attempt, stalls: list[int], coordinator: Any, heard: Mapping[int, float]
     ) -> tuple[Summary, str]:
         """`heard` holds the time of each attempt's last heartbeat."""
         count = len(attempt.plan.seats)
@@ -95,7 +95,7 @@ class Crew:
         work = asyncio.gather(
             named("the referee", self._referee.play.remote(attempt)),
             named("the host", self._host.play.remote(attempt, coordinator)),
-            *(named(f"seat {i}", self._seats[i].play.remote(attempt, i, stalls(i))) for i in range(count)),
+            *(named(f"seat {i}", self._seats[i].play.remote(attempt, i, stalls)) for i in range(count)),
         )
         started = time.monotonic()
         try:

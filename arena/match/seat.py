@@ -38,7 +38,7 @@ def enclose(rects: Iterable[Rect | None]) -> Rect | None:
 
 
 class Seat:
-    """`stalls` holds the ticks at which this seat's pilot stalled in earlier attempts at the match.
+    """`stalls` holds the ticks at which a pilot stalled in earlier attempts at the match.
 
     `driver` stands in for the plan's pilot. `film` is shown the whole screen at each look.
     """
@@ -142,10 +142,10 @@ class Seat:
         assert self._driver
         try:
             answer = self._driver.act(self._client.observe(dict(self._verdicts.latest), picture))
-        except GuestStalled:
+        except GuestStalled as stall:
             if tick not in self._stalls:
                 raise Stall(self._index, tick) from None
-            log.forfeit = Forfeit(tick, self._index, "stalled twice at the same tick", "")
+            log.forfeit = Forfeit(tick, self._index, "stalled twice at the same tick", stall.traceback)
         except GuestFailed as failure:
             log.forfeit = Forfeit(tick, self._index, failure.reason, failure.traceback)
         else:

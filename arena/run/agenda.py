@@ -45,8 +45,9 @@ class Agenda:
         """The earliest waiting match. Each one taken must come back to `commit` or `void`."""
         return plan_match(self.run, heapq.heappop(self._waiting))
 
-    def stalls(self, match: int, seat: int) -> list[int]:
-        return [voided.stall[1] for voided in self._voided[match] if voided.stall and voided.stall[0] == seat]
+    def stalls(self, match: int) -> list[int]:
+        """Of any seat: a team's pilots stall together, and an attempt for each would fail the match, not forfeit it."""
+        return [voided.stall[1] for voided in self._voided[match] if voided.stall]
 
     def commit(self, plan: MatchPlan, node: str, seconds: float, summary: Summary, sha256: str, files: Files) -> None:
         """Raises EngineFault if the black box is not the one that the referee wrote."""
