@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from actors.launch import Order, play_run
+from arena.guests.snapshot import Files
 from arena.run.agenda import Agenda
 from arena.run.capacity import local_jobs
 from arena.run.folder import RunFolder
 from arena.run.outcome import Run
 from arena.run.progress import Progress
-from arena.run.record import Kind
+from arena.run.record import Kind, RunRecord
 from arena.run.resume import continued
-from arena.spec.models import AbSpec, CampaignSpec
+from arena.spec.models import AbSpec, CampaignSpec, Spec
 from arena.spec.reading import Request, read_request
 from arena.spec.resolve import resolve
 
@@ -43,7 +44,7 @@ def load(path: Path | str) -> Run:
     return Run(path)
 
 
-def new_folder(game: str, kind: Kind) -> Path:
+def new_folder(game: str, kind: str) -> Path:
     """A name under `runs` that is not taken."""
     stem = f"{game}-{kind}-{datetime.now():%Y%m%d-%H%M%S}"
     names = itertools.chain([stem], (f"{stem}-{count}" for count in itertools.count(2)))
@@ -51,10 +52,14 @@ def new_folder(game: str, kind: Kind) -> Path:
 
 
 def run(request: Request[Any], kind: Kind, on_progress: OnProgress | None = None) -> Run:
-    started, spec = time.monotonic(), request.spec
-    record, inputs = resolve(request, kind)
+    started = time.monotonic()
+    return play(*resolve(request, kind), request.spec, on_progress, started)
+
+
+def play(record: RunRecord, inputs: Files, spec: Spec, on_progress: OnProgress | None, started: float) -> Run:
+    """`spec` says where and how wide a resolved run goes. Its clock runs from `started`."""
     jobs = spec.jobs if spec.address else local_jobs(record, spec.jobs)
-    folder = RunFolder(spec.out or new_folder(record.game, kind))
+    folder = RunFolder(spec.out or new_folder(record.game, record.kind))
     with folder.locked() as lock:
         folder.begin(continued(folder.record(), record, folder.path) if folder.exists() else record, inputs)
         if not Agenda(folder).over:

@@ -21,10 +21,12 @@ class EyeGrade(Struct):
 
 
 class Cast(Struct, frozen=True):
-    """The team and pilot of each seat, for so many matches in a row."""
+    """The team and pilot of each seat, for so many matches in a row. Casts that share a `seed` play the same map."""
 
     matches: int
     seats: list[tuple[str, PilotPlan]]
+    seed: int | None = None
+    tags: dict[str, Any] = {}
 
 
 class Comparison(Struct, frozen=True):

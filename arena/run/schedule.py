@@ -1,9 +1,7 @@
 """The plan of each match of a run. Matches count from 1, and a longer run begins with the same ones."""
 
-from arena.plan import MatchPlan, PilotPlan, SeatPlan, derive_seed
-from arena.run.record import Comparison, RunRecord
-
-Seating = list[tuple[str, PilotPlan]]
+from arena.plan import MatchPlan, SeatPlan, derive_seed
+from arena.run.record import Cast, Comparison, RunRecord
 
 
 def share_seats(teams: list[str], count: int) -> list[str]:
@@ -28,14 +26,10 @@ def arms_of(comparison: Comparison, match: int) -> dict[str, str]:
 
 
 def plan_match(run: RunRecord, match: int) -> MatchPlan:
-    tags: dict[str, object] = {}
-    if comparison := run.comparison:
-        seed, seating = derive_seed(run.seed, "block", block_of(match)), _block_seating(comparison, match)
-        tags = {"block": block_of(match), "arms": arms_of(comparison, match)}
-    else:
-        # Samples come from maps that no campaign plays, so a campaign always tests an eye on new ones.
-        seed, seating = derive_seed(run.seed, run.kind, match), _campaign_seating(run, match)
-    seats = [SeatPlan(team, pilot, derive_seed(seed, seat, pilot.seed)) for seat, (team, pilot) in enumerate(seating)]
+    cast = block_cast(run.comparison, run.seed, match) if run.comparison else _campaign_cast(run, match)
+    # Samples come from maps that no campaign plays, so a campaign always tests an eye on new ones.
+    seed = derive_seed(run.seed, run.kind, match) if cast.seed is None else cast.seed
+    seats = [SeatPlan(team, pilot, derive_seed(seed, at, pilot.seed)) for at, (team, pilot) in enumerate(cast.seats)]
     return MatchPlan(
         id=match,
         game=run.game,
@@ -47,22 +41,24 @@ def plan_match(run: RunRecord, match: int) -> MatchPlan:
         eyes={key: eye for key, eye in run.eyes.items() if any(seat.pilot.eye == key for seat in seats)},
         settings=run.settings,
         limits=run.limits,
-        tags=tags,
+        tags=cast.tags,
         collect=run.kind == "collect",
     )
 
 
-def _campaign_seating(run: RunRecord, match: int) -> Seating:
+def _campaign_cast(run: RunRecord, match: int) -> Cast:
     place = (match - 1) % sum(cast.matches for cast in run.casts)
     for cast in run.casts:
         if place < cast.matches:
             break
         place -= cast.matches
-    return cast.seats
+    return cast
 
 
-def _block_seating(comparison: Comparison, match: int) -> Seating:
+def block_cast(comparison: Comparison, run_seed: int, match: int) -> Cast:
+    block, arms = block_of(match), arms_of(comparison, match)
     pilots = dict.fromkeys(comparison.teams, comparison.opponent) if comparison.opponent else {}
-    pilots |= {team: getattr(comparison, arm) for arm, team in arms_of(comparison, match).items()}
-    count = comparison.seats[(block_of(match) - 1) % len(comparison.seats)]
-    return [(team, pilots[team]) for team in share_seats(comparison.teams, count)]
+    pilots |= {team: getattr(comparison, arm) for arm, team in arms.items()}
+    count = comparison.seats[(block - 1) % len(comparison.seats)]
+    seats = [(team, pilots[team]) for team in share_seats(comparison.teams, count)]
+    return Cast(1, seats, derive_seed(run_seed, "block", block), {"block": block, "arms": arms})
