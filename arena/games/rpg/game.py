@@ -1,0 +1,67 @@
+"""What the registry entries of the role-playing games have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from arena.games.display import Display
+from arena.games.interface import Client, Game, Metric, Server, Teacher
+from arena.games.solo import NoTeacher, SoloServer
+from arena.plan import MatchPlan
+from eye.claims import Camera
+from pilot.rpg import Command, Observation
+
+if TYPE_CHECKING:
+    from arena.games.rpg.adventure import Adventure
+
+TICKS_PER_SECOND = 20
+
+
+def _saturating(score: str, half_at: int) -> Callable[[Mapping[str, float]], float]:
+    """The A/B test needs a bounded metric. This one keeps the order of scores however high they go."""
+    return lambda scores: (gain := max(scores[score], 0)) / (gain + half_at)
+
+
+class RolePlaying(Game):
+    ticks_per_second = TICKS_PER_SECOND
+    look_every = 10
+    camera = Camera(640, 480, 90)
+    """Only its size has a meaning."""
+    seat_range = (1, 1)
+    default_seats = 1
+    default_teams = MappingProxyType({"hero": "random"})
+    pilots = MappingProxyType({"random": "pilot.rpg.random_pilot:Random"})
+    scores = ("deaths", "xp", "level", "quests_done")
+    metrics = MappingProxyType(
+        {
+            "xp": Metric(_saturating("xp", 2000), 0, 1, "xp / (xp + 2000)"),
+            "survival": Metric(lambda scores: 3 / (3 + scores["deaths"]), 0, 1, "3 / (3 + deaths)"),
+            "quests": Metric(_saturating("quests_done", 3), 0, 1, "quests_done / (quests_done + 3)"),
+        }
+    )
+    gated = False
+
+    @abstractmethod
+    def adventure(self, plan: MatchPlan, folder: Path) -> "Adventure":
+        """`folder` is empty, private to this attempt at this match, and removed after it."""
+
+    def types(self) -> tuple[type, type]:
+        return Observation, Command
+
+    def display(self) -> type[Display]:
+        from arena.games.rpg.display import HeroDisplay
+
+        return HeroDisplay
+
+    def server(self, plan: MatchPlan, folder: Path) -> Server:
+        return SoloServer()
+
+    def client(self, plan: MatchPlan, seat: int, folder: Path) -> Client:
+        from arena.games.rpg.client import HeroClient
+
+        return HeroClient(self.adventure(plan, folder), plan, self.ticks_per_second)
+
+    def teacher(self) -> Teacher:
+        return NoTeacher()

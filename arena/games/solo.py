@@ -1,0 +1,41 @@
+"""The host's and the referee's side of a game that one seat's client runs whole."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from arena.games.interface import Event, Label, Turn
+
+
+class Report(Struct, frozen=True, array_like=True):
+    """What such a client greets with, and returns from `finish`, as msgpack. The fields are those of a `Turn`."""
+
+    state: Any
+    events: list[Event]
+    unrecorded: bytes = b""
+    over: bool = False
+
+
+class SoloServer:
+    scene = None
+
+    def start(self, greetings: list[bytes]) -> Turn:
+        return self.advance({0: greetings[0]}, 0)
+
+    def advance(self, orders: Mapping[int, bytes], until: int) -> Turn:
+        report = msgspec.msgpack.decode(orders[0], type=Report)
+        return Turn(until, {0: b""}, report.state, report.events, report.unrecorded, report.over)
+
+    def close(self) -> None:
+        pass
+
+
+class NoTeacher:
+    """For a game that no eye judges."""
+
+    version = "none"
+
+    def label(self, truth: bytes, silhouettes: bool) -> list[Label]:
+        return []
