@@ -12,7 +12,6 @@ import ray
 
 from actors.attempt import Attempt
 from actors.crew import Crew, Node
-from actors.home import AtHome
 from arena.errors import EngineFault
 from arena.guests.snapshot import Files
 from arena.plan import MatchPlan
@@ -22,9 +21,8 @@ from arena.run.progress import Progress
 from arena.run.schedule import plan_match
 
 
-class CoordinatorActor(AtHome):
+class CoordinatorActor:
     def __init__(self, folder: Path) -> None:
-        super().__init__()
         self._folder = RunFolder(folder)
         self._agenda = Agenda(self._folder)
         self._numbers = itertools.count(1)

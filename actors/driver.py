@@ -15,10 +15,12 @@ from ray.exceptions import RayTaskError
 from actors.coordinator import CoordinatorActor
 from actors.crew import spawn
 from actors.launch import Order, Report
+from actors.rayhost import start_node
 from arena.errors import BadInput
+from arena.games import find_game
+from arena.run.folder import RunFolder
 
 REPORT_SECONDS = 0.5
-OBJECT_STORE_BYTES = 512 * 2**20
 
 
 def connect(order: Order) -> None:
@@ -29,16 +31,9 @@ def connect(order: Order) -> None:
         except (ConnectionError, ValueError) as error:
             raise BadInput(f"address: no Ray cluster answers at {order.address}: {error}") from None
         return
-    ray.init(
-        "local",
-        num_cpus=order.jobs,
-        num_gpus=0,
-        resources={"TPU": 0},
-        object_store_memory=OBJECT_STORE_BYTES,
-        include_dashboard=False,
-        _temp_dir=str(Path.cwd() / "ray"),
-        **quiet,  # type: ignore[arg-type]
-    )
+    find_game(RunFolder(order.folder).record().game).types()  # imported once, here, for every worker
+    node = start_node(Path.cwd(), order.jobs or 1)
+    ray.init(node.gcs_address, _temp_dir=node.temp_dir, **quiet)  # type: ignore[arg-type]
 
 
 def main(order: Order) -> None:

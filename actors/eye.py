@@ -9,7 +9,6 @@ import zmq
 from msgspec import Struct
 
 from actors.attempt import Site
-from actors.home import AtHome
 from actors.wire import Link, encode, open_socket
 from arena.errors import EngineFault
 from arena.guests.eyes import open_eye
@@ -90,7 +89,7 @@ def serve(socket: zmq.Socket[bytes], eyes: Mapping[str, Witness]) -> None:
         socket.send(encode(judgement))
 
 
-class EyeActor(AtHome):
+class EyeActor:
     def open(self, site: Site, plans: dict[str, EyePlan], limits: Limits) -> None:
         self._opened = opened = ExitStack()
         self._eyes = {

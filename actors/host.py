@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from actors.attempt import Attempt
-from actors.home import AtHome
 from actors.wire import Link
 from arena.match.host import host_match
 from arena.match.messages import Bulletin, Call, Reply
@@ -43,7 +42,7 @@ class _Seats:
         self._coordinator.heartbeat.remote(self._attempt.number, tick)
 
 
-class HostActor(AtHome):
+class HostActor:
     def play(self, attempt: Attempt, coordinator: Any) -> None:
         attempt.folder.mkdir(exist_ok=True)
         with ExitStack() as opened:

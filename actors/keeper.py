@@ -5,13 +5,12 @@ import socket
 import subprocess
 
 from actors.attempt import Attempt, Site
-from actors.home import AtHome
 from arena.games import find_game, readiness
 from arena.guests.snapshot import Files, write_files
 from arena.janitor import janitor_command, make_scratch
 
 
-class KeeperActor(AtHome):
+class KeeperActor:
     def prepare(self, game_name: str, inputs: Files) -> Site:
         builds = readiness.require(find_game(game_name))
         site = Site(socket.gethostname(), make_scratch(), builds)

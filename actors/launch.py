@@ -5,13 +5,11 @@ import secrets
 import subprocess
 import sys
 from collections.abc import Generator
-from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
-from actors.home import USER_HOME
 from arena.errors import BadInput, EngineFault
 from arena.janitor import janitor_command, make_scratch
 from arena.run.progress import Progress
@@ -29,6 +27,14 @@ LOCAL_RAY = {
     "RAY_worker_niceness": "0",
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
+    "RAY_event_stats": "0",
+    "RAY_start_python_gc_manager_thread": "0",
+    "RAY_core_worker_internal_heartbeat_ms": "5000",
+    "RAY_report_worker_backlog_interval_ms": "10000",
+    "RAY_raylet_report_resources_period_milliseconds": "1000",
+    "RAY_memory_monitor_refresh_ms": "0",
+    "RAY_debug_dump_period_milliseconds": "0",
+    "RAY_get_check_signal_interval_milliseconds": "5000",
 }
 
 
@@ -44,17 +50,11 @@ class Report(Struct, frozen=True):
     bad_input: bool = False
 
 
-def private_home(scratch: Path) -> dict[str, str]:
-    """Without this file in its home, Ray asks the cloud providers' metadata addresses where it is running."""
-    (scratch / "ray_bootstrap_config.yaml").write_text("{}\n")
-    return {"HOME": str(scratch), USER_HOME: str(Path.home())}
-
-
-def _environment(order: Order, scratch: Path) -> dict[str, str]:
+def _environment(order: Order) -> dict[str, str]:
     if order.address:
         return {**os.environ, **EVERY_RAY}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    return {**inherited, **EVERY_RAY, **LOCAL_RAY, **private_home(scratch), "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    return {**inherited, **EVERY_RAY, **LOCAL_RAY, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 def play_run(order: Order, lock: BinaryIO) -> Generator[Progress, None, None]:
@@ -69,7 +69,7 @@ def play_run(order: Order, lock: BinaryIO) -> Generator[Progress, None, None]:
         subprocess.Popen(
             janitor_command(scratch, *driver),
             cwd=scratch,  # Ray puts the driver's folder on each worker's path, and a user's may hold a pilot.py
-            env=_environment(order, scratch),
+            env=_environment(order),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,

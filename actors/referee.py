@@ -3,7 +3,6 @@
 from contextlib import closing
 
 from actors.attempt import Attempt
-from actors.home import AtHome
 from actors.wire import Link
 from arena.blackbox import file
 from arena.blackbox.summary import Summary
@@ -11,7 +10,7 @@ from arena.match.messages import Bulletin
 from arena.match.referee import Referee
 
 
-class RefereeActor(AtHome):
+class RefereeActor:
     def play(self, attempt: Attempt) -> tuple[Summary, str]:
         """The match's summary, and the checksum of its black box."""
         with (

@@ -4,13 +4,12 @@ from contextlib import closing
 
 from actors.attempt import Attempt
 from actors.eye import EyeLine
-from actors.home import AtHome
 from actors.wire import Link
 from arena.match.messages import Call
 from arena.match.seat import Seat
 
 
-class SeatActor(AtHome):
+class SeatActor:
     def play(self, attempt: Attempt, index: int, stalls: list[int]) -> None:
         site, plan = attempt.site, attempt.plan
         with (

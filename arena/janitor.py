@@ -20,12 +20,15 @@ from pathlib import Path
 import psutil
 
 PR_SET_CHILD_SUBREAPER = 36
+OUTER_SCRATCH = "ARENA_SCRATCH"
 LONGEST_TEMP = 20
 """The paths of Unix sockets inside the folder must stay under 108 bytes."""
 
 
 def make_scratch() -> Path:
-    """Private to this user."""
+    """Private to this user. Under a janitor it lies in that janitor's folder, and so goes when that does."""
+    if outer := os.environ.get(OUTER_SCRATCH):
+        return Path(tempfile.mkdtemp(prefix="", dir=outer))
     temp = tempfile.gettempdir()
     return Path(tempfile.mkdtemp(prefix="arena-", dir=temp if len(os.fsencode(temp)) <= LONGEST_TEMP else "/tmp"))
 
@@ -58,6 +61,7 @@ def _watch(command: list[str]) -> int:
 
 def main(folder: str, *command: str) -> int:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    os.environ[OUTER_SCRATCH] = folder
     for signum in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(signum, lambda *_: os.dup2(os.open(os.devnull, os.O_RDONLY), 0))
     try:

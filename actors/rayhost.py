@@ -1,0 +1,68 @@
+"""Starts the two processes of Ray that a run needs, its control store and its raylet, and none of the others.
+
+Ray's dashboard, agents and monitors cost more than a short run does, and they are the parts that call out to cloud
+providers. Ray has no public way to leave them out, so this uses its private start-up, which is why Ray is pinned.
+"""
+
+import subprocess
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from ray._private import services
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+from ray._private.workers import default_worker  # noqa: F401 (imported once, here, for every worker)
+from ray._raylet import persist_port  # type: ignore[attr-defined]
+
+from actors.nursery import open_nursery, worker_command
+
+OBJECT_STORE_BYTES = 512 * 2**20
+NO_AGENT = 'sh -c "exec cat"'
+"""The raylet must have agents, and ends if they do. This one ends when the raylet's pipe to it closes."""
+AGENT_PORTS = ("metrics_agent_port", "metrics_export_port", "dashboard_agent_listen_port", "runtime_env_agent_port")
+
+
+class _LeanNode(Node):
+    def start_api_server(self, **_: Any) -> None:
+        pass
+
+    def start_raylet(self, *arguments: Any, **options: Any) -> None:
+        for name in AGENT_PORTS:  # the raylet waits for its agents to say where they listen, or that they do not
+            persist_port(self._session_dir, self._node_id, name, -1)
+        super().start_raylet(*arguments, **options)
+
+
+def start_node(scratch: Path, cores: int, **parameters: Any) -> Node:
+    nursery = str(scratch / "nursery")
+    open_nursery(nursery)
+    start_process = services.start_ray_process
+
+    def start_lean(command: list[str], *arguments: Any, **options: Any) -> Any:
+        return start_process([_lean(flag, nursery) for flag in command], *arguments, **options)
+
+    settings = RayParams(
+        num_cpus=cores,
+        num_gpus=0,
+        resources={"TPU": 0},
+        object_store_memory=OBJECT_STORE_BYTES,
+        temp_dir=str(scratch / "ray"),
+        no_monitor=True,
+        include_log_monitor=False,  # type: ignore[arg-type]
+        **parameters,
+    )
+    with patch.object(services, "start_ray_process", start_lean):
+        return _LeanNode(settings, head=True, shutdown_at_exit=False)
+
+
+def _lean(flag: str, nursery: str) -> str:
+    name, _, value = flag.partition("=")
+    if name == "--python_worker_command":
+        value = subprocess.list2cmdline(worker_command(nursery)) + value[value.index(" --node-ip-address=") :]
+    value = {
+        "--dashboard_agent_command": NO_AGENT,
+        "--runtime_env_agent_command": NO_AGENT,
+        "--maximum_startup_concurrency": "64",
+        "--num_prestart_python_workers": "0",
+    }.get(name, value)
+    return f"{name}={value}" if "=" in flag else flag
