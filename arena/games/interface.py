@@ -182,6 +182,10 @@ class Game(ABC):
         """A plan's settings, with any file read in. Raises BadInput if these teams cannot play them."""
         return dict(settings.model_dump(mode="json"))
 
+    def map_name(self, plan: MatchPlan) -> str:
+        """Matches on one map must share its name: an eye is graded on maps that it did not learn from."""
+        return f"map {plan.seed}"
+
     def problems(self) -> list[Problem]:
         return []
 

@@ -20,6 +20,7 @@ class Sampler:
 
     def __init__(self, plan: MatchPlan, folder: Path, teacher: str) -> None:
         self._game, self._folder, self._teacher, self._seed = find_game(plan.game), folder, teacher, plan.seed
+        self._map = self._game.map_name(plan)
         self._kept_at: dict[int, int] = {}
 
     def offer(self, tick: int, seat: int, looked: Looked, labels: list[Label]) -> None:
@@ -40,6 +41,6 @@ class Sampler:
             for claim, label in zip(looked.claims, labels, strict=True)
             if label.box
         ]
-        sample = Sample(self._game.camera, rect, f"map {self._seed}", self._teacher, objects, looked.glows)
+        sample = Sample(self._game.camera, rect, self._map, self._teacher, objects, looked.glows)
         pixels = np.frombuffer(looked.patch.rgb, np.uint8).reshape(rect.height, rect.width, 3)
         write_sample(self._folder, f"{self._seed}-{tick:06}-{seat:02}", sample, pixels)
