@@ -2,7 +2,8 @@
 
 The client's window stays hidden while the game moves, so it draws nothing. At each turn it takes one more pass of
 its loop with the clock standing still. Every tank is then exactly where the state says, and the seat may have the
-window shown for that pass. The pass is made whether or not it is drawn, so looking changes nothing.
+window shown for that pass. It is made whether or not it is drawn, as is another for each shot, so looking changes
+nothing.
 """
 
 import ctypes
@@ -75,7 +76,6 @@ class TankClient:
             self.close()
             raise
         self._page, self._outbox = ClientPage.on(self._engine.page), Mailbox(self._engine.page, 1)
-        self._page.send(Input.HIDE)
         self.act(None, hold_fire=False)
 
     def sync(self, message: bytes) -> list[Aim]:
@@ -83,8 +83,11 @@ class TankClient:
         self._tick, self._tanks, self._shots = briefing.tick, briefing.snapshot.tanks, briefing.snapshot.shots
         self._me = self._tanks[self._seat]
         self._outlines: dict[int, Rect | None] = {}
-        self._stood_still = False
-        return [self._aim(None)] if self._seat in briefing.fired else []
+        if self._tick == 0:  # not sooner: the client scales its steering to the window when it first shows the HUD
+            self._page.send(Input.HIDE)
+        fired = [self._aim(None)] if self._seat in briefing.fired else []
+        self._stills_owed = 1 + len(fired)
+        return fired
 
     def claims(self) -> list[Claim]:
         me, stage = self._me, self._stage
@@ -139,12 +142,12 @@ class TankClient:
         return sights.aim(self._me, enemies, intended, self._stage.world)
 
     def _settle(self) -> None:
-        if not self._stood_still:
+        while self._stills_owed > 0:
             self._stand_still()
 
     def _stand_still(self) -> None:
         self._engine.step()
-        self._stood_still = True
+        self._stills_owed -= 1
         # A shot that starts inside this tank kills it before the clock moves.
         if any(code == protocol.KILL for code, _ in protocol.messages(self._outbox.peek())):
             self._me = replace(self._me, alive=False)

@@ -4,10 +4,11 @@
 #include <string.h>
 
 enum { GL_DEPTH_COMPONENT = 0x1902, GL_BGRA = 0x80e1, GL_UNSIGNED_BYTE = 0x1401, GL_FLOAT = 0x1406 };
-enum { GLEW_ERROR_NO_GLX_DISPLAY = 4 };
+enum { GL_PROJECTION = 0x1701, GLEW_ERROR_NO_GLX_DISPLAY = 4 };
 
 void glReadPixels(int x, int y, int width, int height, unsigned format, unsigned type, void *out);
 
+static unsigned matrix_mode;
 static int in_display_list, have_view, view_is_next, facing_camera;
 static struct billboard placed;
 
@@ -52,10 +53,14 @@ WHEN_DRAWING(glRectf, (float a, float b, float c, float d), (a, b, c, d))
 
 /* The scene's own matrices: the last projection that is loaded, and the first matrix that is multiplied in. */
 
+void glMatrixMode(unsigned mode) { NEXT(glMatrixMode); next(matrix_mode = mode); }
+
 void glLoadMatrixf(const float *matrix) {
     NEXT(glLoadMatrixf);
-    if (PAGE->width) memcpy(PAGE->projection, matrix, sizeof PAGE->projection);
-    view_is_next = PAGE->width && !have_view;
+    if (PAGE->width && matrix_mode == GL_PROJECTION) {
+        memcpy(PAGE->projection, matrix, sizeof PAGE->projection);
+        view_is_next = !have_view;
+    }
     next(matrix);
 }
 
