@@ -1,4 +1,4 @@
-"""The server of a game whose one client runs the whole engine. It only passes on what the client reports."""
+"""The host's and the referee's side of a game that one seat's client runs whole."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,37 +6,41 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from arena.games.interface import Event, Turn
+from arena.games.interface import Event, Label, Turn
 
 
 class Report(Struct, frozen=True, array_like=True):
-    """A client's greeting, which brings the `scene`, and what its `finish` returns. The rest is as in `Turn`."""
+    """What such a client greets with, and returns from `finish`, as msgpack.
+
+    The fields are those of a `Turn`. The greeting may also bring the server's `scene`.
+    """
 
     state: Any
-    events: list[Event] = []
+    events: list[Event]
     unrecorded: bytes = b""
     over: bool = False
     scene: Any = None
-
-
-encode_report = msgspec.msgpack.Encoder().encode
-_read_report = msgspec.msgpack.Decoder(Report).decode
 
 
 class SoloServer:
     scene: Any = None
 
     def start(self, greetings: list[bytes]) -> Turn:
-        (report,) = map(_read_report, greetings)
-        self.scene = report.scene
-        return _turn(0, report)
+        self.scene = msgspec.msgpack.decode(greetings[0], type=Report).scene
+        return self.advance({0: greetings[0]}, 0)
 
     def advance(self, orders: Mapping[int, bytes], until: int) -> Turn:
-        return _turn(until, _read_report(orders[0]))
+        report = msgspec.msgpack.decode(orders[0], type=Report)
+        return Turn(until, {0: b""}, report.state, report.events, report.unrecorded, report.over)
 
     def close(self) -> None:
         pass
 
 
-def _turn(tick: int, report: Report) -> Turn:
-    return Turn(tick, {0: b""}, report.state, report.events, report.unrecorded, report.over)
+class NoTeacher:
+    """For a game that no eye judges."""
+
+    version = "none"
+
+    def label(self, truth: bytes, silhouettes: bool) -> list[Label]:
+        return []
