@@ -55,7 +55,7 @@ LIGHT_FEATURES = (
     "highlight over the ring",
     "shadow under the ring",
     "glare",
-    "box height in pixels",
+    "box width in pixels",
     "share of the box off screen",
 )
 MASK_FEATURES = (
@@ -65,17 +65,28 @@ MASK_FEATURES = (
     "share of the core behind nearer claims",
     "class colour clear of nearer claims",
 )
+NEIGHBOUR_FEATURES = (
+    "share of the box behind the middle of a nearer claim",
+    "share of the box behind a nearer claim of its kind",
+    "size of the claim in front, in boxes",
+    "offset of the claim in front, in its half widths",
+)
 GRID_FEATURES = tuple(
     f"{what} in the {row} row, column {column + 1}"
     for row in ("top", "middle", "bottom")
     for column in range(COLUMNS)
     for what in ("class colour", "brightness over the ring")
 )
-FEATURES = COLOUR_FEATURES + LIGHT_FEATURES + MASK_FEATURES + GRID_FEATURES
+SPOT_TINTS = ("red", "green", "blue", "white")
+SPOT_FEATURES = tuple(f"{tint} spot on top" for tint in SPOT_TINTS)
+FEATURES = COLOUR_FEATURES + LIGHT_FEATURES + MASK_FEATURES + GRID_FEATURES + NEIGHBOUR_FEATURES + SPOT_FEATURES
 MASKED = FEATURES.index("masked share of the box")
 COVERED = FEATURES.index("share of the core behind nearer claims")
+BOX_WIDTH = FEATURES.index("box width in pixels")
 GLARE = FEATURES.index("glare")
-_GRID_AT = len(FEATURES) - len(GRID_FEATURES)
+_GRID_AT, _NEIGHBOURS_AT, SPOTS_AT = (
+    FEATURES.index(names[0]) for names in (GRID_FEATURES, NEIGHBOUR_FEATURES, SPOT_FEATURES)
+)
 
 # What is kept of each sampled pixel.
 RED, GREEN, BLUE, EVIDENCE, STATE = range(5)
@@ -96,6 +107,26 @@ def sampling_step(box: Box, window: Edges) -> int:
     return max(1, math.ceil(math.sqrt(width * height / BOX_SAMPLES)))
 
 
+@njit(cache=True, inline="always")
+def pixel_at(rgb: NDArray[np.uint8], patch: Edges, x: int, y: int) -> tuple[int, int, int]:
+    at = 3 * ((y - patch[1]) * (patch[2] - patch[0]) + x - patch[0])
+    return np.int64(rgb[at]), np.int64(rgb[at + 1]), np.int64(rgb[at + 2])  # type: ignore[return-value]
+
+
+@njit(cache=True, inline="always")
+def state_at(x: int, y: int, hud: NDArray[np.bool_], glows: Floats, nearer: Floats) -> int:
+    """`glows` holds circles (x, y, radius), and `nearer` the boxes of nearer claims, each with 1 if of this kind."""
+    state = UNDER_MASK if hud[y, x] else CLEAR
+    for i in range(len(nearer)):
+        if nearer[i, 0] <= x + 0.5 < nearer[i, 2] and nearer[i, 1] <= y + 0.5 < nearer[i, 3]:
+            state = max(state, BEHIND_CLAIM)
+    for i in range(len(glows)):
+        across, down = x + 0.5 - glows[i, 0], y + 0.5 - glows[i, 1]
+        if across * across + down * down <= glows[i, 2] * glows[i, 2]:
+            state = UNDER_MASK
+    return state
+
+
 @njit(cache=True)
 def read_window(
     rgb: NDArray[np.uint8],
@@ -107,28 +138,19 @@ def read_window(
     glows: Floats,
     nearer: Floats,
 ) -> Floats:
-    """Each `step`th pixel of the window. `glows` holds circles (x, y, radius), and `nearer` boxes."""
+    """Each `step`th pixel of the window."""
     rows, columns = -((window[1] - window[3]) // step), -((window[0] - window[2]) // step)
     view = np.empty((rows, columns, 5))
     for row in range(rows):
         y = window[1] + row * step
         for column in range(columns):
             x = window[0] + column * step
-            at = 3 * ((y - patch[1]) * (patch[2] - patch[0]) + x - patch[0])
-            red, green, blue = rgb[at], rgb[at + 1], rgb[at + 2]
-            state = UNDER_MASK if hud[y, x] else CLEAR
-            for i in range(len(nearer)):
-                if nearer[i, 0] <= x + 0.5 < nearer[i, 2] and nearer[i, 1] <= y + 0.5 < nearer[i, 3]:
-                    state = max(state, BEHIND_CLAIM)
-            for i in range(len(glows)):
-                across, down = x + 0.5 - glows[i, 0], y + 0.5 - glows[i, 1]
-                if across * across + down * down <= glows[i, 2] * glows[i, 2]:
-                    state = UNDER_MASK
+            red, green, blue = pixel_at(rgb, patch, x, y)
             view[row, column, RED] = red
             view[row, column, GREEN] = green
             view[row, column, BLUE] = blue
             view[row, column, EVIDENCE] = table[colour_bin(red, green, blue)] / STEPS_PER_NAT
-            view[row, column, STATE] = state
+            view[row, column, STATE] = state_at(x, y, hud, glows, nearer)
     return view
 
 
@@ -145,7 +167,7 @@ def cells_along(first: int, step: int, count: int, start: float, end: float, par
 @njit(cache=True)
 def _side_colours(view: Floats, row: int, cell_columns: NDArray[np.int64], sides: Floats) -> None:
     """The mean colour and pixel count of a row's left and right ends. Scenery tends to run level."""
-    sides[:] = 0.0
+    sides.fill(0.0)
     for column in range(len(cell_columns)):
         if cell_columns[column] % (COLUMNS + 1) == 0 and view[row, column, STATE] != UNDER_MASK:
             side = min(cell_columns[column], 1)
@@ -161,7 +183,8 @@ def _side_colours(view: Floats, row: int, cell_columns: NDArray[np.int64], sides
 def _sum_cells(view: Floats, cell_rows: NDArray[np.int64], cell_columns: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """Each cell's sums; and the box's greatest evidence, greatest brightness and least brightness."""
     sums = np.zeros((ROWS + 2, COLUMNS + 2, _SUMS))
-    peaks = np.array([-8.0, 0.0, 255.0])
+    peaks = np.empty(3)
+    peaks[0], peaks[1], peaks[2] = -8.0, 0.0, 255.0
     sides = np.empty((2, 4))
     for row in range(len(cell_rows)):
         _side_colours(view, row, cell_columns, sides)
@@ -224,7 +247,7 @@ def _ring_mean(window: Floats, box: Floats, what: int) -> float:
 
 
 @njit(cache=True)
-def _name_features(sums: Floats, peaks: Floats, height: float, off_screen: float, out: Floats) -> None:
+def _name_features(sums: Floats, peaks: Floats, width: float, off_screen: float, out: Floats) -> None:
     """Fill `out` in the order of FEATURES."""
     window, box, core = _total(sums, _WINDOW), _total(sums, _BOX), _total(sums, _CORE)
     left, right, above, below = _total(sums, _LEFT), _total(sums, _RIGHT), _total(sums, _ABOVE), _total(sums, _BELOW)
@@ -271,7 +294,7 @@ def _name_features(sums: Floats, peaks: Floats, height: float, off_screen: float
         peaks[1] - ring_light,
         ring_light - peaks[2],
         _mean(window, _GLARING),
-        height,
+        width,
         off_screen,
         1 - box[_OPEN] / max(box[_ALL], 1.0),
         (core[_ALL] - core[_OPEN]) / max(core[_ALL], 1.0),
@@ -284,12 +307,28 @@ def _name_features(sums: Floats, peaks: Floats, height: float, off_screen: float
 
 
 @njit(cache=True)
-def describe(view: Floats, box: Box, window: Edges, step: int, out: Floats) -> None:
-    """Fill `out` with the FEATURES of a window that `read_window` has read."""
+def _describe_neighbours(box: Box, nearer: Floats, out: Floats) -> None:
+    """A box is wider than most of its objects, so only the middle of a nearer one is sure to hide anything."""
+    width, height, most = box[2] - box[0], box[3] - box[1], 0.0
+    out.fill(0.0)
+    for i in range(len(nearer)):
+        middle, half = (nearer[i, 0] + nearer[i, 2]) / 2, (nearer[i, 2] - nearer[i, 0]) / 2
+        down = max(min(box[3], nearer[i, 3]) - max(box[1], nearer[i, 1]), 0.0) / height
+        share = down * (min(box[2], middle + half) - max(box[0], middle - half)) / width
+        out[0] = max(out[0], down * (min(box[2], middle + half / 2) - max(box[0], middle - half / 2)) / width)
+        out[1] = max(out[1], share * nearer[i, 4])
+        if share > most:
+            most, out[2], out[3] = share, 2 * half / width, abs(box[0] + width / 2 - middle) / half
+
+
+@njit(cache=True)
+def describe(view: Floats, box: Box, window: Edges, step: int, nearer: Floats, out: Floats) -> None:
+    """Fill `out` with the FEATURES, up to the spots, of a window that `read_window` has read."""
     cell_rows = cells_along(window[1], step, view.shape[0], box[1], box[3], ROWS)
     cell_columns = cells_along(window[0], step, view.shape[1], box[0], box[2], COLUMNS)
     sums, peaks = _sum_cells(view, cell_rows, cell_columns)
     width, height = box[2] - box[0], box[3] - box[1]
     across = (min(box[2], window[2]) - max(box[0], window[0])) / width
     down = (min(box[3], window[3]) - max(box[1], window[1])) / height
-    _name_features(sums, peaks, height, 1 - across * down, out)
+    _name_features(sums, peaks, width, 1 - across * down, out)
+    _describe_neighbours(box, nearer, out[_NEIGHBOURS_AT:SPOTS_AT])

@@ -1,11 +1,9 @@
-"""Fitting each part of an eye to labelled samples."""
+"""Fitting an eye's optics to labelled samples: shapes, glows, the HUD and class colours."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-import lightgbm
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -14,41 +12,17 @@ from scipy.ndimage import gaussian_filter
 from eye.claims import Camera, Rect
 from eye.colour import BINS, LEVELS, STEPS_PER_NAT, colour_bins
 from eye.features import Floats
-from eye.gate import MAX_FALSE_RATE
 from eye.looking import UNKNOWN_GLOW_REACH, glow_circles
 from eye.pixels import cut, overlap, within
 from eye.samples import Labelled, Pixels, Sample, Silhouette, encode_silhouette
-from eye.trees import Split, Tree
 from eye.windows import Reach, Shape, Windows, project
-
-Bools = NDArray[np.bool_]
 
 WIDTH_QUANTILE = 0.9
 HUD_MIN_SAMPLES = 200
 GLOW_CASES = 400
-SPARE_RECALL = 0.002
-"""The share of visible claims that an eye may give up in order to confirm fewer hidden ones."""
-
-TREES = 300
-BOOSTING = {
-    "objective": "binary",
-    "max_depth": 3,
-    "num_leaves": 8,
-    "learning_rate": 0.1,
-    "max_bin": 63,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 1,
-    "feature_fraction": 0.4,
-    "lambda_l2": 1.0,
-    "seed": 0,
-    "deterministic": True,
-    "force_col_wise": True,
-    "num_threads": 1,
-    "verbosity": -1,
-}
 
 
-def least_absolute(terms: Floats, wanted: Floats) -> Floats:
+def _least_absolute(terms: Floats, wanted: Floats) -> Floats:
     """Weights for `terms` with the least absolute error, so that a few wild cases do not move them."""
     trust = np.ones(len(wanted))
     for _ in range(20):
@@ -75,9 +49,10 @@ def _fit_shape(cases: Floats) -> Shape:
     def reach(pixels: Floats, slant: Floats, quantile: float) -> Reach:
         # A slant that hardly varied says nothing of steep views, and must not be carried over to them.
         slant = slant if np.ptp(slant) > 0.2 else np.zeros_like(slant)
-        terms = np.stack([np.ones_like(depth), 1 / depth, slant / depth], axis=1)
-        a, b, c = least_absolute(terms, pixels).tolist()
-        b += float(np.quantile((pixels - terms @ (a, b, c)) * depth, quantile))
+        # Errors count in the world's units, or the few nearest objects would decide the fit.
+        terms, sizes = np.stack([depth, np.ones_like(depth), slant], axis=1), pixels * depth
+        a, b, c = _least_absolute(terms, sizes).tolist()
+        b += float(np.quantile(sizes - terms @ (a, b, c), quantile))
         return round(a, 3), round(b, 3), round(c, 3)
 
     return Shape(
@@ -201,37 +176,3 @@ def fit_colours(counts: Sequence[ColourCounts]) -> dict[str, bytes]:
         ratio = np.log((own + floor) / (scenery + 0.05 * others + floor))
         tables[kind] = np.clip(np.rint(ratio * STEPS_PER_NAT), -127, 127).astype(np.int8).tobytes()
     return tables
-
-
-def fit_trees(rows: Floats, visible: Bools) -> list[Tree]:
-    """Visible and hidden claims weigh the same in all."""
-    weights = np.where(visible, 0.5 / visible.mean(), 0.5 / (1 - visible.mean()))
-    booster = lightgbm.train(BOOSTING, lightgbm.Dataset(rows, visible, weight=weights), TREES)
-    return [_plain(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
-
-
-def _plain(node: dict[str, Any]) -> Tree:
-    """Numbers are cut short, so that the printed rules are exactly the ones that decide."""
-    if "leaf_value" in node:
-        return round(float(node["leaf_value"]), 4)
-    at = round(float(f"{node['threshold']:.4g}"), 6) + 0.0
-    return Split(node["split_feature"], at, _plain(node["left_child"]), _plain(node["right_child"]))
-
-
-def fit_threshold(scores: Floats, visible: Bools) -> float:
-    """From scores of claims that the trees had not seen.
-
-    It is at least 0.5, and confirms no more hidden claims than half the gate's limit. From there it rises toward
-    the best hidden score, while that costs no more than SPARE_RECALL.
-    """
-    hidden, shown = np.sort(scores[~visible])[::-1], np.sort(scores[visible])
-    if not len(hidden) or not len(shown):
-        return 0.5
-    needed, wished = np.nextafter(hidden[[int(len(hidden) * MAX_FALSE_RATE / 2), 0]], 1)
-    return float(max(0.5, needed, min(wished, shown[int(len(shown) * SPARE_RECALL)])))
-
-
-def fit_aim(marks: Floats, columns: Floats) -> list[float]:
-    """Weights that add up to 1, so that the aim follows the pixels and is not drawn toward the claim."""
-    rest = least_absolute(marks[:, 1:] - marks[:, :1], columns - marks[:, 0]).round(4)
-    return [round(1 - float(rest.sum()), 4), *rest.tolist()]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
-from eye.aim import MARKS
+from eye.aim import Aimer
 from eye.claims import Camera, Claim, Frame, Glow, Patch, Verdict
 from eye.errors import EyeError
 from eye.features import COVERED, FEATURES, GLARE, MASKED, Floats
-from eye.looking import MARKS_AT, Look, Looker
+from eye.looking import Look, Looker
 from eye.model import Model, read_model
 from eye.pixels import Picture, to_pixels
-from eye.trees import Forest
+from eye.trees import Forest, score_of
 
 MASKED_LIMIT = 0.7
 GLARE_LIMIT = 0.5
@@ -23,11 +23,10 @@ class Eye:
     """Judges claims from pixels. It keeps no state between frames."""
 
     def __init__(self, model: Model) -> None:
-        if len(model.aim) != len(MARKS):
-            raise ValueError(f"its aim has {len(model.aim)} weights, not {len(MARKS)}")
         self.model = model
         self._looker = Looker(model.camera, model.windows, model.optics)
         self._forest = Forest(model.trees, len(FEATURES))
+        self._aimer = Aimer(model.aim)
         self._focal = model.camera.focal
 
     @classmethod
@@ -45,7 +44,7 @@ class Eye:
             if frame.camera != self.model.camera:
                 self.model.require_camera(frame.camera)
         looks, rows = self._looker.look(frames)
-        scored = zip(rows, self._forest.scores(rows).tolist(), strict=True)
+        scored = zip(rows, self._forest.sums(rows).tolist(), self._aimer.columns(rows), strict=True)
         verdicts = (
             Verdict(look.claim.id, "cannot_judge", look.excuse, box=look.box)
             if look.excuse
@@ -62,17 +61,14 @@ class Eye:
         camera = Camera(pixels.shape[1], pixels.shape[0], self.model.camera.fov if fov is None else fov)
         return self.judge([Frame(camera, list(claims), list(glows), [Patch(camera.screen, pixels.tobytes())])])[0]
 
-    def _decide(self, look: Look, row: Floats, score: float) -> Verdict:
-        claim_id, box = look.claim.id, look.box
+    def _decide(self, look: Look, row: Floats, log_odds: float, column: float) -> Verdict:
+        claim_id, box, score = look.claim.id, look.box, score_of(log_odds)
         if row[MASKED] >= MASKED_LIMIT:
             return Verdict(claim_id, "cannot_judge", "masked", box=box)
         if score >= self.model.threshold:
-            return Verdict(claim_id, "seen", "", score, self._bearing(row), box)
+            bearing = math.degrees(math.atan((column - self.model.camera.width / 2) / self._focal))
+            return Verdict(claim_id, "seen", "", score, bearing, box)
         if row[GLARE] >= GLARE_LIMIT:
             return Verdict(claim_id, "cannot_judge", "glare", score, box=box)
         reason = "behind_nearer" if row[COVERED] >= COVERED_LIMIT else "low_score"
         return Verdict(claim_id, "not_seen", reason, score, box=box)
-
-    def _bearing(self, row: Floats) -> float:
-        column = sum([weight * mark for weight, mark in zip(self.model.aim, row[MARKS_AT:].tolist(), strict=True)])
-        return math.degrees(math.atan((column - self.model.camera.width / 2) / self._focal))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from eye import fit
+from eye import boost, fit
+from eye.aim import MARKS_AT
 from eye.card import EYE_FORMAT
 from eye.claims import Frame, Patch
 from eye.errors import EyeError
@@ -17,7 +18,7 @@ from eye.folder import SHEET_SUFFIX, Stored, read_folders, refuse_bad, with_pixe
 from eye.gate import Tally
 from eye.grade import Grade, Judged, beside_truth, grade_of, question
 from eye.judge import MASKED_LIMIT, Eye
-from eye.looking import MARKS_AT, Looker, Optics
+from eye.looking import Looker, Optics
 from eye.model import Model
 from eye.pictures import contact_sheet, save_picture
 from eye.pixels import cut, overlap, within
@@ -48,11 +49,11 @@ class Rows(NamedTuple):
     """The claims that were looked at and are visible or hidden. `column` is where each truly is."""
 
     values: Floats
-    visible: fit.Bools
+    visible: boost.Bools
     fold: Floats
     column: Floats
 
-    def where(self, chosen: fit.Bools) -> "Rows":
+    def where(self, chosen: boost.Bools) -> "Rows":
         return Rows(*(field[chosen] for field in self))  # type: ignore[arg-type]
 
 
@@ -120,18 +121,18 @@ def learn_eye(*folders: Path | str, skip_bad: bool = False, progress: Callable[[
 
 
 def _cross_validate(lessons: Lessons, progress: Callable[[str], None]) -> tuple[list[Judged], float]:
-    """Each fold's verdicts from an eye that never saw it, at a threshold chosen on the other folds' scores."""
-    models, scores, visible = [], [], []
+    """Each fold's verdicts from an eye that never saw it, at a threshold chosen on the other folds' log odds."""
+    models, odds, visible = [], [], []
     for fold in range(FOLDS):
         progress(f"Learning fold {fold + 1} of {FOLDS}")
         model, unseen = _fit(lessons, fold)
         models.append(model)
-        scores.append(Forest(model.trees, len(FEATURES)).scores(unseen.values))
+        odds.append(Forest(model.trees, len(FEATURES)).sums(unseen.values))
         visible.append(unseen.visible)
 
     def threshold(left_out: int | None) -> float:
         kept = [fold for fold in range(FOLDS) if fold != left_out]
-        return fit.fit_threshold(np.concatenate([scores[i] for i in kept]), np.concatenate([visible[i] for i in kept]))
+        return boost.fit_threshold(np.concatenate([odds[i] for i in kept]), np.concatenate([visible[i] for i in kept]))
 
     judged = []
     for fold, model in enumerate(models):
@@ -161,10 +162,10 @@ def _fit(lessons: Lessons, left_out: int | None) -> tuple[Model, Rows]:
         tally=Tally(),
         teacher=lessons.teacher,
         threshold=0.5,
-        aim=fit.fit_aim(shown.values[:, MARKS_AT:], shown.column),
+        aim=boost.fit_aim(shown.values, shown.column),
         grade=Grade(),
         features=FEATURES,
-        trees=fit.fit_trees(known.values[:, :MARKS_AT], known.visible),
+        trees=boost.fit_trees(known.values[:, :MARKS_AT], known.visible),
         optics=optics,
     )
     return model, rows.where(rows.fold == left_out)

@@ -8,21 +8,20 @@ from msgspec import Struct
 from numba import njit
 from numpy.typing import NDArray
 
-from eye.aim import MARKS, find_marks
+from eye.aim import MARKS_AT, ROW_LENGTH, SPOT_COLUMNS_AT, find_marks
 from eye.claims import Box, Camera, Claim, Frame, Glow, Patch, Rect
 from eye.colour import BINS
 from eye.errors import EyeError
-from eye.features import FEATURES, Edges, Floats, describe, read_window, sampling_step
+from eye.features import SPOTS_AT, Edges, Floats, describe, read_window, sampling_step
 from eye.samples import Silhouette
+from eye.spots import find_spots
 from eye.windows import Windows, window_round
 
 GLOW_RIM = 1.5
 """Pixels added to every glow's radius."""
 UNKNOWN_GLOW_REACH = 1.0
 
-MARKS_AT = len(FEATURES)
-_ROW = MARKS_AT + len(MARKS)
-_NOTHING = np.empty((0, 4))
+_NOTHING = np.empty((0, 5))
 
 
 class Optics(Struct, frozen=True):
@@ -57,9 +56,9 @@ class Looker:
             raise ValueError("the HUD mask is not the size of the screen")
 
     def look(self, frames: Sequence[Frame]) -> tuple[list[Look], Floats]:
-        """A look for each claim; and for each look with no excuse, its FEATURES and then its MARKS."""
+        """A look for each claim; and for each look with no excuse, its FEATURES, MARKS and spots' columns."""
         looks: list[Look] = []
-        rows = np.empty((sum([len(frame.claims) for frame in frames]), _ROW))
+        rows = np.empty((sum([len(frame.claims) for frame in frames]), ROW_LENGTH))
         filled = 0
         for frame in frames:
             placed = [(claim, self._windows.box(self._camera, claim)) for claim in frame.claims]
@@ -69,7 +68,11 @@ class Looker:
                     looks.append(Look(claim, box, self._excuse(claim)))
                     continue
                 patch = _patch_holding(frame.patches, window, claim)
-                nearer = [other for by, other in placed if other is not None and by.distance < claim.distance]
+                nearer = [
+                    (*other, by.kind == claim.kind)
+                    for by, other in placed
+                    if other and by.distance < claim.distance and other[0] < window[2] and other[2] > window[0]
+                ]
                 circles = glow_circles(frame.glows, self._reach, claim.distance, window)
                 _measure(
                     np.frombuffer(patch.rgb, np.uint8),
@@ -79,7 +82,7 @@ class Looker:
                     self._tables[claim.kind],
                     self._hud,
                     np.array(circles, np.float64) if circles else _NOTHING,
-                    np.array(nearer) if nearer else _NOTHING,
+                    np.array(nearer, np.float64) if nearer else _NOTHING,
                     rows[filled],
                 )
                 looks.append(Look(claim, box, ""))
@@ -130,5 +133,6 @@ def _measure(
 ) -> None:
     step = sampling_step(box, window)
     view = read_window(rgb, patch, window, step, table, hud, glows, nearer)
-    describe(view, box, window, step, out[:MARKS_AT])
-    find_marks(view, box, window, step, out[MARKS_AT:])
+    describe(view, box, window, step, nearer, out)
+    find_spots(rgb, patch, window, box, step, hud, glows, nearer, out[SPOTS_AT:MARKS_AT], out[SPOT_COLUMNS_AT:])
+    find_marks(view, box, window, step, out[MARKS_AT:SPOT_COLUMNS_AT])

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from eye.aim import Aim
 from eye.card import Card, read_card
 from eye.errors import EyeError
 from eye.features import FEATURES
@@ -16,14 +17,14 @@ from eye.trees import Tree
 
 
 class Model(Card, frozen=True):
-    """`grade` breaks the card's tally down. `aim` weighs the marks that a bearing is read from."""
+    """`grade` breaks the card's tally down. The `trees` add up to the log odds that a claim is visible."""
 
     teacher: str
     threshold: Annotated[float, Meta(ge=0, le=1)]
-    aim: list[float]
     grade: Grade
     features: tuple[str, ...]
     trees: list[Tree]
+    aim: Aim
     optics: Optics
 
     def save(self, path: Path) -> None:

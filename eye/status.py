@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import asdict
 
-from eye.aim import MARKS
+from eye.aim import CLUES, SPOT_FROM
 from eye.gate import Tally
 from eye.grade import Grade
 from eye.intervals import exact_interval, resampled_interval
@@ -45,6 +45,7 @@ def eye_status(model: Model, grade: Grade | None = None) -> dict[str, Any]:
         **grade_status(grade or model.grade),
         "steps": steps(model),
         "rules": rules(model.trees, model.features),
+        "aim_rules": rules(model.aim.trees, CLUES, "to the right", "to the left"),
     }
 
 
@@ -52,7 +53,9 @@ def steps(model: Model) -> list[str]:
     """The rules that stand round the trees, in the order that they apply."""
     optics = model.optics
     reaches = ", ".join(f"{reach:g} for {kind}" for kind, reach in optics.glow_reach.items()) or "1"
-    aim = ", ".join(f"{weight:g} of {mark}" for weight, mark in zip(model.aim, MARKS, strict=True))
+    guess = "the centroid of class colour"
+    if model.aim.beacons:
+        guess = f"the middle of the {' and '.join(model.aim.beacons)} spots if both pass {SPOT_FROM:g}, else {guess}"
     return [
         "If the engine flags the claim, or it is off screen or of an unknown kind, then cannot judge.",
         f"Mask {sum(optics.hud.runs[1::2]) if optics.hud else 0:,} pixels of HUD, and each nearer glow out to "
@@ -61,5 +64,5 @@ def steps(model: Model) -> list[str]:
         "Add up the log odds for and against of every rule that holds. "
         f"If they give a score of {model.threshold:.4g} or more, then seen.",
         f"Otherwise, if {GLARE_LIMIT:.0%} of the window is glare, then cannot judge; if not, then not seen.",
-        f"Aim at {aim}.",
+        f"Aim at {guess}; then move by every aim rule that holds, in hundredths of the box's width.",
     ]

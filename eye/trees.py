@@ -1,4 +1,4 @@
-"""Step 6, deciding: boosted trees as plain data, scored in a batch and printed as rules."""
+"""Boosted trees as plain data, summed in a batch and printed as rules."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 
 class Split(Struct, frozen=True, array_like=True):
-    """Go to `low` if the numbered feature is at most `at`. A number in place of a split adds to the log odds."""
+    """Go to `low` if the numbered feature is at most `at`. A number in place of a split is a leaf."""
 
     feature: int
     at: float
@@ -43,27 +43,30 @@ class Forest:
         self._links = np.array(links, np.int32).reshape(-1, 3)
         self._values = np.array(values, np.float64)
 
-    def scores(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        """From 0 to 1 for each row of features."""
-        return _scores(rows, self._roots, self._links, self._values)
+    def sums(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each row of features, the sum of the leaves that it reaches."""
+        return _sums(rows, self._roots, self._links, self._values)
+
+
+def score_of(log_odds: float) -> float:
+    """From 0 to 1."""
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
 @njit(cache=True)
-def _scores(
+def _sums(
     rows: NDArray[np.float64], roots: NDArray[np.int32], links: NDArray[np.int32], values: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    scores = np.empty(len(rows))
+    sums = np.zeros(len(rows))
     for row in range(len(rows)):
-        odds = 0.0
         for node in roots:
             while links[node, 0] >= 0:
                 node = links[node, 1 + (rows[row, links[node, 0]] > values[node])]
-            odds += values[node]
-        scores[row] = 1 / (1 + math.exp(-odds))
-    return scores
+            sums[row] += values[node]
+    return sums
 
 
-def rules(trees: Sequence[Tree], names: Sequence[str]) -> list[str]:
+def rules(trees: Sequence[Tree], names: Sequence[str], more: str = "for", less: str = "against") -> list[str]:
     """Every leaf as a sentence, weightiest first. Leaves with the same conditions make one rule."""
     weights: dict[tuple[str, ...], float] = {}
     for tree in trees:
@@ -71,7 +74,7 @@ def rules(trees: Sequence[Tree], names: Sequence[str]) -> list[str]:
             weights[conditions] = weights.get(conditions, 0.0) + weight
     return [
         f"{'if ' + ' and '.join(conditions) + ', then' if conditions else 'always'} "
-        f"{abs(weight):.4f} {'for' if weight > 0 else 'against'}"
+        f"{abs(weight):.4f} {more if weight > 0 else less}"
         for conditions, weight in sorted(weights.items(), key=lambda rule: -abs(rule[1]))
     ]
 

@@ -15,7 +15,7 @@ from arena.games import DEFAULT_GAME
 
 app = typer.Typer(help="Learn, inspect and try the witness.", no_args_is_help=True)
 
-RULES_SHOWN = 10
+RULES_SHOWN = 5
 EYE_HELP = "An eye's file, or a game that ships one."
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of samples, searched to any depth.")]
 Out = Annotated[Path | None, typer.Option("--out", "-o", help="Where to write the eye.", show_default="DIR/eye.json")]

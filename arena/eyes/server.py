@@ -87,8 +87,10 @@ class Tools:
     ) -> dict[str, Any]:
         """An eye's grade with intervals, by fold, distance, kind and reason for abstaining, and its rules in words."""
         status = eye_status(Eye.load(find_eye(eye)).model)
-        groups, every_rule = status.pop("by_group"), status["rules"]
-        return {**status, "groups": len(groups), "rules": every_rule[:rules], "rule_count": len(every_rule)}
+        status["groups"] = len(status.pop("by_group"))
+        for key in ("rules", "aim_rules"):
+            status[f"{key}_in_all"], status[key] = len(status[key]), status[key][:rules]
+        return status
 
     def eye_games(self) -> dict[str, Any]:
         """The games that ship an eye, and what each eye was learnt for."""

@@ -52,18 +52,19 @@ def show_grade(status: Mapping[str, Any]) -> None:
 
 
 def show_rules(status: Mapping[str, Any], most: int | None) -> None:
-    camera, rules = status["camera"], status["rules"]
+    camera = status["camera"]
     print(
         f"\nLearnt from teacher {status['teacher']} for {camera['width']}x{camera['height']} "
         f"at {camera['fov']:g} degrees. Kinds: {', '.join(status['kinds'])}.\n"
     )
     for number, step in enumerate(status["steps"], 1):
         print(f"{number}. {step}")
-    print(f"\nRules, weightiest first ({len(rules[:most]):,} of {len(rules):,}):")
-    for rule in rules[:most]:
-        print(f"  {rule}")
-    if len(rules[:most]) < len(rules):
-        print("Add --rules to print them all.")
+    for title, rules in (("Rules", status["rules"]), ("Aim rules", status["aim_rules"])):
+        print(f"\n{title}, weightiest first ({len(rules[:most]):,} of {len(rules):,}):")
+        for rule in rules[:most]:
+            print(f"  {rule}")
+    if most is not None:
+        print("\nAdd --rules to print them all.")
 
 
 def show_check(check: Check) -> None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from PIL import Image
 
 from eye import Camera, Claim, Eye, EyeError, Frame, Glow, Patch, Rect, read_card
+from eye.aim import Aim, Aimer
 from eye.features import FEATURES
 from eye.looking import Looker
 from eye.pixels import cut
@@ -43,6 +44,14 @@ def test_a_robot_in_the_open_is_seen_and_one_behind_a_wall_is_not(eye):
 def test_the_bearing_follows_the_pixels_and_not_the_claim(eye):
     (verdict,) = eye.judge_picture(draw([replace(ROBOT, bearing=11.0)])[1], [ROBOT])
     assert verdict.bearing == pytest.approx(11.0, abs=0.3)
+
+
+def test_a_pair_of_lights_is_found_and_can_be_aimed_between(eye):
+    pixels, top = draw([ROBOT])[1], int(place(ROBOT)[1])
+    pixels[top, 98], pixels[top, 102] = (255, 0, 0), (0, 255, 0)
+    rows = Looker(CAMERA, eye.model.windows, eye.model.optics).look([whole(pixels, [ROBOT])])[1]
+    assert Aimer(Aim(("red", "green"), [])).columns(rows) == [100.5]
+    assert eye.model.aim.beacons is None
 
 
 def test_a_robot_behind_one_of_its_own_colour_is_not_seen(eye):
@@ -152,14 +161,14 @@ def test_the_printed_rules_are_the_ones_that_decide(eye):
         name, *words, at = condition.split()
         return (row[int(name[1:])] > float(at)) == ("over" in words)
 
-    for row, score in zip(rows, Forest(eye.model.trees, len(FEATURES)).scores(rows), strict=True):
+    for row, log_odds in zip(rows, Forest(eye.model.trees, len(FEATURES)).sums(rows), strict=True):
         odds = 0.0
         for rule in rules(eye.model.trees, names):
             *conditions, weight, side = rule.removeprefix("if ").removeprefix("always").rsplit(" ", 2)
             parts = conditions[0].removesuffix(", then").split(" and ") if conditions[0] else []
             if all(holds(part, row) for part in parts):
                 odds += float(weight) if side == "for" else -float(weight)
-        assert odds == pytest.approx(np.log(score / (1 - score)), abs=1e-3)
+        assert odds == pytest.approx(log_odds, abs=1e-3)
 
 
 def test_a_saved_eye_loads_as_it_was_even_from_an_editor(eye, eye_file, tmp_path):
@@ -177,7 +186,7 @@ def test_a_saved_eye_loads_as_it_was_even_from_an_editor(eye, eye_file, tmp_path
         ({"features": ["one"]}, "learn the eye again"),
         ({"trees": [[999, 0.5, 1.0, 2.0]]}, "feature 999"),
         ({"optics": {"colours": {}, "glow_reach": {}, "hud": None}}, "colour table"),
-        ({"aim": []}, "aim"),
+        ({"aim": {"beacons": ["red", "pink"], "trees": []}}, "beacons"),
         ({"threshold": "high"}, "threshold"),
     ],
 )

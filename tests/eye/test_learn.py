@@ -3,7 +3,8 @@ import pytest
 from msgspec.structs import replace
 
 from eye import Claim, EyeError, Rect, Verdict, grade_witness, learn_eye
-from eye.fit import HUD_MIN_SAMPLES, HudFinder, fit_threshold
+from eye.boost import fit_threshold
+from eye.fit import HUD_MIN_SAMPLES, HudFinder
 from eye.samples import write_sample
 from tests.eye.scenes import CAMERA, FLARE_REACH, HUD, inside, place, random_scene, write_scenes
 
@@ -105,16 +106,15 @@ def test_pixels_that_few_samples_held_are_no_hud():
 
 
 @pytest.mark.parametrize(
-    ("hidden", "visible", "threshold"),
+    ("hidden", "visible", "log_odds"),
     [
-        ([0.1] * 1000, [0.9] * 1000, 0.5),
-        ([0.1] * 999 + [0.8], [0.9] * 1000, 0.8),
-        ([0.1] * 999 + [0.8], [0.9] * 990 + [0.6] * 10, 0.6),
-        ([0.1] * 990 + [0.8] * 10, [0.9] * 990 + [0.6] * 10, 0.8),
+        ([-9] * 1000, [1] * 1000, 0),
+        ([-2] * 999 + [3], [5] * 995 + [2] * 5, 4),
+        ([-2] * 999 + [3], [5] * 950 + [2] * 50, 0),
+        ([-2] * 997 + [3] * 3, [5] * 900 + [2] * 100, 4),
     ],
+    ids=["never under a half", "cheap to refuse", "dear to refuse", "over half the gate's limit"],
 )
-def test_the_threshold_keeps_half_the_limit_and_spends_only_spare_recall(hidden, visible, threshold):
-    scores, labels = np.array(hidden + visible), np.arange(2000) >= 1000
-    chosen = fit_threshold(scores, labels)
-    assert chosen == pytest.approx(threshold)
-    assert (scores[~labels] >= chosen).mean() <= 0.0025
+def test_the_threshold_weighs_misses_against_false_confirmations(hidden, visible, log_odds):
+    chosen = fit_threshold(np.array(hidden + visible, float), np.arange(2000) >= 1000)
+    assert chosen == pytest.approx(1 / (1 + np.exp(-log_odds)))

@@ -6,4 +6,4 @@ TICKS_PER_SECOND = 21
 CAMERA = Camera(640, 400, 60.0)
 COLOURS = ("red", "blue", "green", "purple")
 POINT_BLANK = 12.0
-"""Metres. A nearer tank overflows the screen, so the map's line of sight stands in for the eye."""
+"""Metres. Nearer than this, the fire gate trusts the map's line of sight in place of the eye."""

@@ -61,7 +61,7 @@ def claim(me: Tank, tank: Tank, colour: str, world: World) -> Claim | None:
     if distance > physics.SHOT_RANGE or not on_screen:
         return None
     reasons = (
-        ("point_blank", distance < POINT_BLANK),
+        ("point_blank", distance < HULL_RADIUS + NEAR_PLANE),  # the near plane may cut into its hull
         ("view_blocked", world.teleporter_proximity(me.x, me.y, me.z) > 0),
         ("in_teleporter", world.teleporter_proximity(tank.x, tank.y, tank.z) > 0),
         ("behind_teleporter", world.through_teleporter(muzzle(me), centre(tank))),

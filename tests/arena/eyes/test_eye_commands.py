@@ -45,7 +45,7 @@ def test_status_gives_intervals_divisions_and_every_rule(eye_file):
     found = json.loads(run("status", eye_file, "--json"))
     assert found["recall"]["interval"][0] < found["recall"]["rate"] <= found["recall"]["interval"][1]
     text = run("status", eye_file.parent, "--rules")
-    for part in ("Fold", "Distance", "in_wall", "95% by group", *found["rules"]):
+    for part in ("Fold", "Distance", "in_wall", "95% by group", *found["rules"], *found["aim_rules"]):
         assert part in text
 
 
