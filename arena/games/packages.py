@@ -8,6 +8,10 @@ from collections.abc import Sequence
 from arena.errors import BadInput
 
 
+def find_program(name: str) -> str | None:
+    return shutil.which(name, path=os.pathsep.join(("/usr/games", os.environ.get("PATH", os.defpath))))
+
+
 def installed_versions(packages: Sequence[str]) -> dict[str, str]:
     """Empty on a system that has no dpkg."""
     if not packages or not shutil.which("dpkg-query"):

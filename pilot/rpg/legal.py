@@ -6,7 +6,6 @@ from typing import Any
 from pilot.rpg.commands import ARGUMENTS, SCRATCH_SLOTS, Command, Verb
 from pilot.rpg.observation import Creature, Exit, Item, Observation, Thing
 
-ANYWHERE: tuple[Verb, ...] = ("load_on_death", "reload")
 IN_MODE: dict[str, tuple[Verb, ...]] = {"dialogue": ("reply",), "world_map": ("travel", "enter")}
 NO_WAY = "no way leads there"
 
@@ -37,7 +36,7 @@ def legal_commands(observation: Observation, verb: Verb) -> list[Command]:
 def _verb_refusal(seen: Observation, verb: Verb) -> str | None:
     if verb not in seen.verbs:
         return f"this game has no {verb}"
-    if verb in ANYWHERE:
+    if verb == "load_on_death" or (verb == "reload" and seen.mode == "world_map"):
         return None
     mode = next((mode for mode, verbs in IN_MODE.items() if verb in verbs), "map")
     if mode != seen.mode:

@@ -34,6 +34,9 @@ class Channel:
     def set_clock(self, micros: int) -> None:
         CLOCK.pack_into(self.page, 0, EPOCH_MICROS + micros)
 
+    def set_seed(self, seed: int) -> None:
+        LOCKSTEP.pack_into(self.page, 0, *CLOCK.unpack_from(self.page), seed)
+
     def start_step(self) -> None:
         os.write(self._go, b"\0")
 
@@ -99,6 +102,7 @@ class Engine(Channel):
                 stdout=log,
                 stderr=log,
             )
+        self.pid = self._process.pid
 
     def close(self) -> None:
         self._process.kill()

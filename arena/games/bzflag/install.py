@@ -2,7 +2,6 @@
 
 import ctypes.util
 import hashlib
-import os
 import shutil
 from functools import cache
 from pathlib import Path
@@ -10,15 +9,11 @@ from pathlib import Path
 from arena.errors import BadInput
 from arena.games.bridge.build import build_bridge
 from arena.games.interface import Problem
-from arena.games.packages import installed_versions, missing_packages
+from arena.games.packages import find_program, installed_versions, missing_packages
 
 PACKAGES = ("bzflag-client", "bzflag-server", "libegl1", "libegl-mesa0", "libgl1-mesa-dri", "gcc", "libc6-dev")
 NATIVE = Path(__file__).with_name("native")
 MEND = "arena setup bzflag"
-
-
-def find_program(name: str) -> str | None:
-    return shutil.which(name, path=os.pathsep.join(("/usr/games", os.environ.get("PATH", os.defpath))))
 
 
 def program(name: str) -> str:

@@ -47,7 +47,7 @@ class Adventure(Protocol):
         """The counters tell whether it worked."""
 
     def load(self, slot: int) -> None:
-        """From any mode, and from death. The slot is `START_SLOT` or one that has been saved to."""
+        """From death too, but not from a dialogue. The slot is `START_SLOT` or one that has been saved to."""
 
     def picture(self) -> Picture | None:
         """The whole screen, at the size of the game's camera. It must not change the game."""
