@@ -11,11 +11,13 @@ from arena.errors import EngineFault
 from arena.games.interface import Aim
 from arena.games.rpg.adventure import Adventure
 from arena.games.rpg.chronicle import Chronicle, state_of
-from arena.games.solo import Report, encode_report
+from arena.games.solo import Report
 from arena.plan import MatchPlan
 from eye.claims import Claim, Glow, Rect, Verdict
 from pilot.picture import Picture
 from pilot.rpg import START_SLOT, Answer, Command, Observation, Saves, refusal
+
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Screen:
@@ -146,5 +148,5 @@ class HeroClient:
 
     def _report(self) -> bytes:
         """The digest covers the whole observation, though the black box keeps only part of it."""
-        whole = hashlib.blake2b(msgspec.msgpack.encode(self._seen), digest_size=8).digest()
-        return encode_report(Report(state_of(self._seen), self._chronicle.take(), whole, self._adventure.over))
+        whole = hashlib.blake2b(_encode(self._seen), digest_size=8).digest()
+        return _encode(Report(state_of(self._seen), self._chronicle.take(), whole, self._adventure.over))

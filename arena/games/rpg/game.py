@@ -7,8 +7,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from arena.games.display import Display
-from arena.games.interface import Client, Game, Label, Metric, Server, Teacher
-from arena.games.solo import SoloServer
+from arena.games.interface import Client, Game, Metric, Server, Teacher
+from arena.games.solo import NoTeacher, SoloServer
 from arena.plan import MatchPlan
 from eye.claims import Camera
 from pilot.rpg import Command, Observation
@@ -22,15 +22,6 @@ TICKS_PER_SECOND = 20
 def _saturating(score: str, half_at: int) -> Callable[[Mapping[str, float]], float]:
     """The A/B test needs a bounded metric. This one keeps the order of scores however high they go."""
     return lambda scores: (gain := max(scores[score], 0)) / (gain + half_at)
-
-
-class NoTeacher:
-    """No eye judges these games, so there is never an object to label."""
-
-    version = "none"
-
-    def label(self, truth: bytes, silhouettes: bool) -> list[Label]:
-        return []
 
 
 class RolePlaying(Game):
