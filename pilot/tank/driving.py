@@ -84,8 +84,9 @@ class Driver:
             before, (speed, turn) = self._last
             moved = me.distance_to(before) > 0.1 * seen.interval * max(abs(ground_speed(speed)), 5.0)
             turned = abs(math.remainder(me.heading - before.heading, math.tau)) > 0.1 * seen.interval * TURN_RATE
-            trying = abs(speed) > 0.1 or abs(turn) > 0.2
-            self._jammed_for = self._jammed_for + seen.interval if trying and not (moved or turned) else 0.0
+            # A tank that has braked to a halt is stuck too, but may only be taking aim.
+            urgency = 1.0 if abs(speed) > 0.1 or abs(turn) > 0.2 else 0.2
+            self._jammed_for = 0.0 if moved or turned else self._jammed_for + urgency * seen.interval
         if self._jammed_for >= JAMMED_SECONDS:
             self._jammed_for = 0.0
             way = max((-1.0, 1.0), key=lambda way: abs(self.braked(me, way)) + 1.2 * self._dice.random())

@@ -96,6 +96,16 @@ def test_it_ignores_a_shot_that_a_wall_will_stop():
     assert Rules().act(seen(own(), tank(300, 0), shots=[shot])) != calm
 
 
+def test_it_veers_away_from_a_team_mate_on_the_same_course():
+    turns = [Rules().act(seen(own(), tank(350, 0), tank(10, y, id=2, team="red"))).turn for y in (3, -3, 50)]
+    assert turns[0] < turns[2] == 0 < turns[1]
+
+
+def test_it_turns_side_on_while_reloading_and_is_back_on_target_when_loaded():
+    assert abs(Rules().act(seen(own(reload=3), tank(70, 0))).turn) == 1
+    assert abs(Rules().act(seen(own(reload=0.2), tank(70, 0))).turn) < 0.1
+
+
 def test_the_seed_fixes_the_play():
     def actions(seed):
         return [action for _, action in play(Rules(seed), own(20, 0), tank(120, 0), world=World(800, CUP), seconds=20)]

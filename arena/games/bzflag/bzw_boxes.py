@@ -12,6 +12,7 @@ from pilot.tank.world import Obstacle
 Points = NDArray[np.float64]
 
 MOST_LAYERS = 4
+MOST_ANGLES = 200
 STEP = 2.0
 """Metres by which a slope may be overhung before it is cut into another layer."""
 THINNEST = 0.01
@@ -61,6 +62,7 @@ def _layer(starts: Points, ends: Points, low: float, high: float) -> Obstacle:
     # As complex numbers, so that a turn is a product.
     spots = cut[:, 0] + 1j * cut[:, 1]
     angles = np.angle(np.concatenate([spans[:, 0] + 1j * spans[:, 1], spots - np.roll(spots, 1)]))
+    angles = angles[:: math.ceil(len(angles) / MOST_ANGLES)]
     turned = spots * np.exp(-1j * angles)[:, None]
     west, east, south, north = turned.real.min(1), turned.real.max(1), turned.imag.min(1), turned.imag.max(1)
     half_x, half_y = np.maximum((east - west) / 2, THINNEST), np.maximum((north - south) / 2, THINNEST)
