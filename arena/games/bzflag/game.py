@@ -9,7 +9,7 @@ from arena.games.bzflag import install
 from arena.games.bzflag.constants import CAMERA, TICKS_PER_SECOND
 from arena.games.display import Display
 from arena.games.interface import Client, Game, Metric, Problem, Server, Teacher
-from arena.plan import NATIVE, MatchPlan
+from arena.plan import NATIVE, MatchPlan, derive_seed
 from pilot.tank import Action, Observation
 
 
@@ -59,6 +59,10 @@ class BZFlag(Game):
 
     def resolve(self, settings: Any, teams: list[str]) -> dict[str, Any]:
         return dict(settings.resolve(teams))
+
+    def map_name(self, plan: MatchPlan) -> str:
+        own = plan.settings["map"]
+        return f"own map {derive_seed(own)}" if own else super().map_name(plan)
 
     def problems(self) -> list[Problem]:
         return install.problems()

@@ -1,5 +1,7 @@
 """The `[settings]` table of a BZFlag spec."""
 
+import logging
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field
@@ -18,5 +20,13 @@ class Settings(Table):
     def resolve(self, teams: list[str]) -> dict[str, Any]:
         if not 2 <= len(teams) <= len(COLOURS):
             raise BadInput(f"teams: BZFlag takes 2 to {len(COLOURS)} teams, not {len(teams)}")
-        map_text = bzw.read(self.map).text if self.map else None
-        return {"map": map_text, "time_of_day": self.time_of_day, "colours": self.colours}
+        return {"map": self._map_text, "time_of_day": self.time_of_day, "colours": self.colours}
+
+    @cached_property
+    def _map_text(self) -> str | None:
+        if self.map is None:
+            return None
+        found = bzw.read(self.map)
+        for note in found.notes:
+            logging.getLogger("arena").warning("%s: %s", self.map.name, note)
+        return found.text

@@ -147,3 +147,11 @@ def test_a_run_is_not_resumed_with_an_edited_map(tmp_path):
         records.append(resolved(settings={"map": tmp_path / "map.bzw"})[0])
     with pytest.raises(BadInput, match="map has changed"):
         continued(*records, "DIR")
+
+
+def test_what_is_left_out_of_a_map_is_said_once(tmp_path, caplog):
+    require_game("bzflag")
+    (tmp_path / "map.bzw").write_text("world\nsize 300\nend\noptions\n-j\nend\n")
+    lineups = [{"teams": {team: ["idle"], "blue": ["idle"]}} for team in ("red", "green")]
+    resolved(settings={"map": tmp_path / "map.bzw"}, lineups=lineups)
+    assert [("options" in message, "line 4" in message) for message in caplog.messages] == [(True, True)]
