@@ -6,9 +6,9 @@ the aim moves with the object and is not drawn toward the engine's bearing.
 
 import numpy as np
 from msgspec import Struct
-from numba import njit
 
 from eye.claims import Box
+from eye.compiled import kernel, part
 from eye.features import (
     BOX_WIDTH,
     COLOUR_FROM,
@@ -75,7 +75,7 @@ class Aimer:
         return [guess + correction * width / 100 for guess, correction, width in parts]
 
 
-@njit(cache=True)
+@kernel
 def _clues(rows: Floats, one: int, other: int) -> tuple[Floats, Floats]:
     guesses, clues = np.empty(len(rows)), np.zeros((len(rows), _CLUES))
     for i in range(len(rows)):
@@ -94,7 +94,7 @@ def _clues(rows: Floats, one: int, other: int) -> tuple[Floats, Floats]:
     return guesses, clues
 
 
-@njit(cache=True)
+@part
 def _centroid(profile: Floats, otherwise: float) -> float:
     weight = moment = 0.0
     for i in range(len(profile)):
@@ -103,7 +103,7 @@ def _centroid(profile: Floats, otherwise: float) -> float:
     return moment / weight if weight else otherwise
 
 
-@njit(cache=True)
+@part
 def _quantile(profile: Floats, share: float) -> float:
     wanted = share * profile.sum()
     for i in range(len(profile)):
@@ -113,7 +113,7 @@ def _quantile(profile: Floats, share: float) -> float:
     return len(profile) - 0.5
 
 
-@njit(cache=True)
+@part
 def find_marks(view: Floats, box: Box, window: Edges, step: int, out: Floats) -> None:
     """Fill `out` with the screen column of each of the MARKS."""
     cell_rows = cells_along(window[1], step, view.shape[0], box[1], box[3], ROWS)

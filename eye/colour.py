@@ -1,8 +1,9 @@
 """Class colour: how much likelier each colour is on one kind of object than on anything else."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from eye.compiled import kernel, part
 
 LEVELS = 16
 BINS = LEVELS**3
@@ -13,12 +14,12 @@ STEPS_PER_NAT = 16
 _LEVEL = (LEVELS * (np.arange(256) / 256) ** 0.6).astype(np.int64)
 
 
-@njit(cache=True, inline="always")
+@part
 def colour_bin(red: int, green: int, blue: int) -> int:
     return (_LEVEL[red] * LEVELS + _LEVEL[green]) * LEVELS + _LEVEL[blue]  # type: ignore[no-any-return]
 
 
-@njit(cache=True)
+@kernel
 def colour_bins(pixels: NDArray[np.uint8]) -> NDArray[np.int16]:
     bins = np.empty(pixels.shape[:2], np.int16)
     for y in range(pixels.shape[0]):

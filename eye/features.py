@@ -7,11 +7,11 @@ Nearly every feature is a mean over some of those cells, or a difference of two 
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from eye.claims import Box
 from eye.colour import STEPS_PER_NAT, colour_bin
+from eye.compiled import part
 
 Floats = NDArray[np.float64]
 Edges = tuple[int, int, int, int]
@@ -94,26 +94,38 @@ CLEAR, BEHIND_CLAIM, UNDER_MASK = range(3)
 # What is summed in each cell. Only `_ALL` counts masked pixels.
 _ALL, _OPEN, _BEHIND, _COLOUR, _SURE, _CLEAR_COLOUR, _EVIDENCE = range(7)
 _LIGHT, _LIGHT_SQUARED, _TEXTURE, _DISTINCT, _SATURATION, _GLARING, _SUMS = range(7, 14)
-# Cells as first row, end row, first column, end column.
-_WINDOW, _BOX, _CORE = (0, 5, 0, 8), (1, 4, 1, 7), (1, 4, 3, 5)
-_LEFT, _RIGHT, _ABOVE, _BELOW = (1, 4, 0, 1), (1, 4, 7, 8), (0, 1, 2, 6), (4, 5, 2, 6)
 COLOUR_FROM, SURE_FROM = 1.0, 3.0
 
 
-@njit(cache=True)
+def _regions() -> NDArray[np.bool_]:
+    """The cells of each region that `_name_features` unpacks, and then of each column of the box."""
+    row, column = np.mgrid[: ROWS + 2, : COLUMNS + 2]
+    level, central = (row > 0) & (row <= ROWS), (column > 1) & (column < COLUMNS)
+    box = level & (column > 0) & (column <= COLUMNS)
+    core = level & ((column == COLUMNS // 2) | (column == COLUMNS // 2 + 1))
+    left, right = level & (column == 0), level & (column > COLUMNS)
+    above, below = central & (row == 0), central & (row > ROWS)
+    named = [box | ~box, box, ~box, core, left, right, left | right, above, below, above | below]
+    return np.array(named + [level & (column == c + 1) for c in range(COLUMNS)])
+
+
+_REGIONS = _regions()
+
+
+@part
 def sampling_step(box: Box, window: Edges) -> int:
     width = min(box[2], window[2]) - max(box[0], window[0])
     height = min(box[3], window[3]) - max(box[1], window[1])
     return max(1, math.ceil(math.sqrt(width * height / BOX_SAMPLES)))
 
 
-@njit(cache=True, inline="always")
+@part
 def pixel_at(rgb: NDArray[np.uint8], patch: Edges, x: int, y: int) -> tuple[int, int, int]:
     at = 3 * ((y - patch[1]) * (patch[2] - patch[0]) + x - patch[0])
     return np.int64(rgb[at]), np.int64(rgb[at + 1]), np.int64(rgb[at + 2])  # type: ignore[return-value]
 
 
-@njit(cache=True, inline="always")
+@part
 def state_at(x: int, y: int, hud: NDArray[np.bool_], glows: Floats, nearer: Floats) -> int:
     """`glows` holds circles (x, y, radius), and `nearer` the boxes of nearer claims, each with 1 if of this kind."""
     state = UNDER_MASK if hud[y, x] else CLEAR
@@ -127,7 +139,7 @@ def state_at(x: int, y: int, hud: NDArray[np.bool_], glows: Floats, nearer: Floa
     return state
 
 
-@njit(cache=True)
+@part
 def read_window(
     rgb: NDArray[np.uint8],
     patch: Edges,
@@ -154,7 +166,7 @@ def read_window(
     return view
 
 
-@njit(cache=True)
+@part
 def cells_along(first: int, step: int, count: int, start: float, end: float, parts: int) -> NDArray[np.int64]:
     """The cell of each sampled row or column: 0 before the box, 1 to `parts` in it, and `parts + 1` after it."""
     cells = np.empty(count, np.int64)
@@ -164,7 +176,7 @@ def cells_along(first: int, step: int, count: int, start: float, end: float, par
     return cells
 
 
-@njit(cache=True)
+@part
 def _side_colours(view: Floats, row: int, cell_columns: NDArray[np.int64], sides: Floats) -> None:
     """The mean colour and pixel count of a row's left and right ends. Scenery tends to run level."""
     sides.fill(0.0)
@@ -179,7 +191,7 @@ def _side_colours(view: Floats, row: int, cell_columns: NDArray[np.int64], sides
             sides[side, channel] /= max(sides[side, 3], 1.0)
 
 
-@njit(cache=True)
+@part
 def _sum_cells(view: Floats, cell_rows: NDArray[np.int64], cell_columns: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """Each cell's sums; and the box's greatest evidence, greatest brightness and least brightness."""
     sums = np.zeros((ROWS + 2, COLUMNS + 2, _SUMS))
@@ -220,93 +232,82 @@ def _sum_cells(view: Floats, cell_rows: NDArray[np.int64], cell_columns: NDArray
     return sums, peaks
 
 
-@njit(cache=True)
-def _total(sums: Floats, cells: Edges) -> Floats:
-    total = np.zeros(_SUMS)
-    for r in range(cells[0], cells[1]):
-        for c in range(cells[2], cells[3]):
-            for i in range(_SUMS):
-                total[i] += sums[r, c, i]
-    return total
+@part
+def _region_means(sums: Floats) -> Floats:
+    """Means over each region's unmasked pixels, or 0 if it has none. `_ALL` and `_OPEN` stay counts."""
+    means = np.zeros((len(_REGIONS), _SUMS))
+    for region in range(len(_REGIONS)):
+        for r in range(ROWS + 2):
+            for c in range(COLUMNS + 2):
+                if _REGIONS[region, r, c]:
+                    for i in range(_SUMS):
+                        means[region, i] += sums[r, c, i]
+        for i in range(_OPEN + 1, _SUMS):
+            means[region, i] /= max(means[region, _OPEN], 1.0)
+    return means
 
 
-@njit(cache=True)
-def _mean(total: Floats, what: int) -> float:
-    """Over the pixels that are not masked; 0 if there are none."""
-    return float(total[what] / max(total[_OPEN], 1.0))
-
-
-@njit(cache=True)
-def _mean_of_two(one: Floats, other: Floats, what: int) -> float:
-    return float((one[what] + other[what]) / max(one[_OPEN] + other[_OPEN], 1.0))
-
-
-@njit(cache=True)
-def _ring_mean(window: Floats, box: Floats, what: int) -> float:
-    return float((window[what] - box[what]) / max(window[_OPEN] - box[_OPEN], 1.0))
-
-
-@njit(cache=True)
+@part
 def _name_features(sums: Floats, peaks: Floats, width: float, off_screen: float, out: Floats) -> None:
     """Fill `out` in the order of FEATURES."""
-    window, box, core = _total(sums, _WINDOW), _total(sums, _BOX), _total(sums, _CORE)
-    left, right, above, below = _total(sums, _LEFT), _total(sums, _RIGHT), _total(sums, _ABOVE), _total(sums, _BELOW)
-    ring_light = _ring_mean(window, box, _LIGHT)
+    means = _region_means(sums)
+    window, box, ring, core, left, right, sides = means[0], means[1], means[2], means[3], means[4], means[5], means[6]
+    above, below, above_and_below, columns = means[7], means[8], means[9], means[10:]
     densest_column = densest_cell = most_distinct = 0.0
-    for c in range(1, COLUMNS + 1):
-        column = _total(sums, (1, ROWS + 1, c, c + 1))
-        densest_column = max(densest_column, _mean(column, _COLOUR))
-        most_distinct = max(most_distinct, _mean(column, _DISTINCT))
-        for r in range(1, ROWS + 1):
-            cell, at = sums[r, c], _GRID_AT + 2 * ((r - 1) * COLUMNS + c - 1)
-            densest_cell = max(densest_cell, _mean(cell, _SURE))
-            out[at] = _mean(cell, _COLOUR)
-            out[at + 1] = _mean(cell, _LIGHT) - ring_light if cell[_OPEN] else 0.0
+    for c in range(COLUMNS):
+        densest_column = max(densest_column, columns[c, _COLOUR])
+        most_distinct = max(most_distinct, columns[c, _DISTINCT])
+        for r in range(ROWS):
+            cell, at = sums[r + 1, c + 1], _GRID_AT + 2 * (r * COLUMNS + c)
+            count = max(cell[_OPEN], 1.0)
+            densest_cell = max(densest_cell, cell[_SURE] / count)
+            out[at] = cell[_COLOUR] / count
+            out[at + 1] = cell[_LIGHT] / count - ring[_LIGHT] if cell[_OPEN] else 0.0
     named = (
-        _mean(box, _COLOUR),
-        _mean(core, _COLOUR),
-        _mean(box, _COLOUR) - _ring_mean(window, box, _COLOUR),
-        _mean(core, _COLOUR) - _mean_of_two(left, right, _COLOUR),
-        min(_mean(left, _COLOUR), _mean(right, _COLOUR)),
-        _mean(above, _COLOUR),
-        _mean(below, _COLOUR),
+        box[_COLOUR],
+        core[_COLOUR],
+        box[_COLOUR] - ring[_COLOUR],
+        core[_COLOUR] - sides[_COLOUR],
+        min(left[_COLOUR], right[_COLOUR]),
+        above[_COLOUR],
+        below[_COLOUR],
         densest_column,
-        _mean(box, _SURE),
-        _mean(core, _SURE),
-        _mean(box, _SURE) - _ring_mean(window, box, _SURE),
+        box[_SURE],
+        core[_SURE],
+        box[_SURE] - ring[_SURE],
         densest_cell,
-        _mean(core, _EVIDENCE),
-        _mean(core, _EVIDENCE) - _mean_of_two(left, right, _EVIDENCE),
-        _mean(core, _EVIDENCE) - _mean_of_two(above, below, _EVIDENCE),
+        core[_EVIDENCE],
+        core[_EVIDENCE] - sides[_EVIDENCE],
+        core[_EVIDENCE] - above_and_below[_EVIDENCE],
         peaks[0],
-        _mean(box, _TEXTURE),
-        _mean(core, _TEXTURE) - _mean_of_two(left, right, _TEXTURE),
-        math.sqrt(max(_mean(box, _LIGHT_SQUARED) - _mean(box, _LIGHT) ** 2, 0.0)),
-        _mean(core, _DISTINCT),
+        box[_TEXTURE],
+        core[_TEXTURE] - sides[_TEXTURE],
+        math.sqrt(max(box[_LIGHT_SQUARED] - box[_LIGHT] ** 2, 0.0)),
+        core[_DISTINCT],
         most_distinct,
-        _mean(box, _DISTINCT) - _mean_of_two(above, below, _DISTINCT),
-        abs(_mean(above, _LIGHT) - _mean(below, _LIGHT)),
-        _mean(core, _SATURATION),
-        _mean(core, _SATURATION) - _mean_of_two(left, right, _SATURATION),
-        _mean(core, _LIGHT),
-        ring_light,
+        box[_DISTINCT] - above_and_below[_DISTINCT],
+        abs(above[_LIGHT] - below[_LIGHT]),
+        core[_SATURATION],
+        core[_SATURATION] - sides[_SATURATION],
+        core[_LIGHT],
+        ring[_LIGHT],
         peaks[1],
-        peaks[1] - ring_light,
-        ring_light - peaks[2],
-        _mean(window, _GLARING),
+        peaks[1] - ring[_LIGHT],
+        ring[_LIGHT] - peaks[2],
+        window[_GLARING],
         width,
         off_screen,
         1 - box[_OPEN] / max(box[_ALL], 1.0),
         (core[_ALL] - core[_OPEN]) / max(core[_ALL], 1.0),
-        _mean(box, _BEHIND),
-        _mean(core, _BEHIND),
-        _mean(box, _CLEAR_COLOUR),
+        box[_BEHIND],
+        core[_BEHIND],
+        box[_CLEAR_COLOUR],
     )
     for i in range(_GRID_AT):
         out[i] = named[i]
 
 
-@njit(cache=True)
+@part
 def _describe_neighbours(box: Box, nearer: Floats, out: Floats) -> None:
     """A box is wider than most of its objects, so only the middle of a nearer one is sure to hide anything."""
     width, height, most = box[2] - box[0], box[3] - box[1], 0.0
@@ -321,7 +322,7 @@ def _describe_neighbours(box: Box, nearer: Floats, out: Floats) -> None:
             most, out[2], out[3] = share, 2 * half / width, abs(box[0] + width / 2 - middle) / half
 
 
-@njit(cache=True)
+@part
 def describe(view: Floats, box: Box, window: Edges, step: int, nearer: Floats, out: Floats) -> None:
     """Fill `out` with the FEATURES, up to the spots, of a window that `read_window` has read."""
     cell_rows = cells_along(window[1], step, view.shape[0], box[1], box[3], ROWS)

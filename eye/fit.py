@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
 from eye.claims import Camera, Rect
 from eye.colour import BINS, LEVELS, STEPS_PER_NAT, colour_bins
+from eye.compiled import kernel
 from eye.features import Floats
 from eye.looking import UNKNOWN_GLOW_REACH, glow_circles
 from eye.pixels import cut, overlap, within
@@ -85,7 +85,7 @@ def _share_under(sample: Sample, one: Labelled, reach: dict[str, float]) -> floa
     return _share_in_circles(np.array(one.box), np.array(circles, np.float64)) if circles else 0.0
 
 
-@njit(cache=True)
+@kernel
 def _share_in_circles(box: Floats, circles: Floats) -> float:
     inside, side = 0, 16
     for i in range(side * side):
@@ -114,7 +114,7 @@ class HudFinder:
         return encode_silhouette(mask, self._screen) if mask.any() else None
 
 
-@njit(cache=True)
+@kernel
 def _count_repeats(pixels: Pixels, left: int, top: int, first: Pixels, repeats: NDArray[np.int32]) -> None:
     """A pixel's count becomes -1 for good once it has changed."""
     for row in range(pixels.shape[0]):
@@ -154,7 +154,7 @@ def _object_bins(one: Labelled, bins: NDArray[np.int16], box: Rect, window: Rect
     return bins[within(Rect(box.left + across, box.top + down, box.right - across, box.bottom - down), window)].ravel()
 
 
-@njit(cache=True)
+@kernel
 def _count(counts: Floats, bins: NDArray[np.int16]) -> None:
     for colour in bins:
         counts[colour] += 1 / len(bins)
@@ -168,8 +168,8 @@ def fit_colours(counts: Sequence[ColourCounts]) -> dict[str, bytes]:
         smooth = gaussian_filter(total.reshape(LEVELS, LEVELS, LEVELS), 0.35, mode="nearest").ravel()
         return np.asarray(smooth / max(smooth.sum(), 1e-9), np.float64)
 
-    objects = {kind: density(part.objects[kind] for part in counts) for kind in counts[0].objects}
-    scenery, floor = density(part.scenery for part in counts), 0.05 / BINS
+    objects = {kind: density(fold.objects[kind] for fold in counts) for kind in counts[0].objects}
+    scenery, floor = density(fold.scenery for fold in counts), 0.05 / BINS
     tables = {}
     for kind, own in objects.items():
         others = sum(other for name, other in objects.items() if name != kind) / len(objects)

@@ -14,7 +14,8 @@ from eye.errors import EyeError
 from eye.folder import Stored, read_folders, refuse_bad, with_pixels
 from eye.gate import Tally
 from eye.pixels import cut
-from eye.samples import Labelled, Sample
+from eye.samples import Labelled, Pixels, Sample
+from eye.windows import Windows
 
 DISTANCE_BANDS = 5
 
@@ -55,6 +56,12 @@ class Grade(Struct, frozen=True):
 def question(sample: Sample, patches: list[Patch]) -> Frame:
     """What an eye may know of a sample: nothing of the teacher's."""
     return Frame(sample.camera, [one.claim for one in sample.objects], sample.glows, patches)
+
+
+def windowed(sample: Sample, pixels: Pixels, windows: Windows) -> Frame:
+    """A sample as a seat would send it."""
+    rects = [rect for one in sample.objects if (rect := windows.window(sample.camera, one.claim))]
+    return question(sample, [Patch(rect, cut(pixels, sample.rect, rect).tobytes()) for rect in rects])
 
 
 def beside_truth(stored: Stored, verdicts: Sequence[Verdict], fold: int | None = None) -> list[Judged]:

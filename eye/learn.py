@@ -11,17 +11,17 @@ from msgspec.structs import replace
 from eye import boost, fit
 from eye.aim import MARKS_AT
 from eye.card import EYE_FORMAT
-from eye.claims import Frame, Patch
+from eye.claims import Frame
 from eye.errors import EyeError
 from eye.features import FEATURES, MASKED, Floats
 from eye.folder import SHEET_SUFFIX, Stored, read_folders, refuse_bad, with_pixels
 from eye.gate import Tally
-from eye.grade import Grade, Judged, beside_truth, grade_of, question
+from eye.grade import Grade, Judged, beside_truth, grade_of, windowed
 from eye.judge import MASKED_LIMIT, Eye
 from eye.looking import Looker, Optics
 from eye.model import Model
 from eye.pictures import contact_sheet, save_picture
-from eye.pixels import cut, overlap, within
+from eye.pixels import cut, overlap
 from eye.samples import Labelled, Pixels
 from eye.trees import Forest
 
@@ -74,13 +74,11 @@ class Lessons:
         self.hud = finder.hud()
 
     def _add(self, stored: Stored, pixels: Pixels, fold: int) -> None:
-        sample, patches = stored.sample, []
+        sample = replace(stored.sample, camera=self.camera)
+        self.cases.append((stored, windowed(sample, pixels, self.windows), fold))
         for one in sample.objects:
-            if window := self.windows.window(self.camera, one.claim):
-                patches.append(Patch(window, cut(pixels, sample.rect, window).tobytes()))
-                if held := overlap(window, sample.rect):
-                    self._counts[fold].add(one, pixels[within(held, sample.rect)].copy(), held)
-        self.cases.append((stored, replace(question(sample, patches), camera=self.camera), fold))
+            if (window := self.windows.window(self.camera, one.claim)) and (held := overlap(window, sample.rect)):
+                self._counts[fold].add(one, cut(pixels, sample.rect, held), held)
 
     def optics(self, left_out: int | None) -> Optics:
         colours = fit.fit_colours([counts for fold, counts in enumerate(self._counts) if fold != left_out])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from numba import njit
 from numpy.typing import NDArray
 
 from eye.aim import MARKS_AT, ROW_LENGTH, SPOT_COLUMNS_AT, find_marks
 from eye.claims import Box, Camera, Claim, Frame, Glow, Patch, Rect
 from eye.colour import BINS
+from eye.compiled import kernel
 from eye.errors import EyeError
 from eye.features import SPOTS_AT, Edges, Floats, describe, read_window, sampling_step
 from eye.samples import Silhouette
@@ -119,7 +119,7 @@ def _patch_holding(patches: Sequence[Patch], window: Rect, claim: Claim) -> Patc
     raise EyeError(f"no patch holds the window of claim {claim.id}, {tuple(window)}")
 
 
-@njit(cache=True)
+@kernel
 def _measure(
     rgb: NDArray[np.uint8],
     patch: Edges,

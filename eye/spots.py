@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from eye.claims import Box
+from eye.compiled import part
 from eye.features import SPOT_TINTS, UNDER_MASK, Edges, Floats, pixel_at, state_at
 
 APART = 3
@@ -15,20 +15,20 @@ BAND_PIXELS, BAND_BOX_HEIGHTS = 2.0, 0.06
 _TINTS = len(SPOT_TINTS)
 
 
-@njit(cache=True, inline="always")
+@part
 def _tints(rgb: NDArray[np.uint8], patch: Edges, x: int, y: int) -> tuple[int, int, int, int]:
     red, green, blue = pixel_at(rgb, patch, x, y)
     return red - max(green, blue), green - max(red, blue), blue - max(red, green), min(red, green, blue)
 
 
-@njit(cache=True)
+@part
 def _crown(left: float, top: float, right: float, bottom: float) -> Box:
     """Where spots are looked for: a band along the middle of a box's top edge."""
     band, inset = BAND_PIXELS + BAND_BOX_HEIGHTS * (bottom - top), (right - left) / 5
     return left + inset, top - band, right - inset, top + band
 
 
-@njit(cache=True)
+@part
 def _may_be_its_own(x: int, y: int, hud: NDArray[np.bool_], glows: Floats, nearer: Floats) -> bool:
     for i in range(len(nearer)):
         left, top, right, bottom = _crown(nearer[i, 0], nearer[i, 1], nearer[i, 2], nearer[i, 3])
@@ -37,7 +37,7 @@ def _may_be_its_own(x: int, y: int, hud: NDArray[np.bool_], glows: Floats, neare
     return state_at(x, y, hud, glows, nearer) != UNDER_MASK
 
 
-@njit(cache=True)
+@part
 def find_spots(
     rgb: NDArray[np.uint8],
     patch: Edges,

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
-from numba import njit
 from numpy.typing import NDArray
+
+from eye.compiled import kernel
 
 
 class Split(Struct, frozen=True, array_like=True):
@@ -53,7 +54,7 @@ def score_of(log_odds: float) -> float:
     return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
-@njit(cache=True)
+@kernel
 def _sums(
     rows: NDArray[np.float64], roots: NDArray[np.int32], links: NDArray[np.int32], values: NDArray[np.float64]
 ) -> NDArray[np.float64]:

@@ -1,0 +1,26 @@
+"""How this package's pixel code is compiled. There is no fast maths, so every machine gets the same numbers."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar, cast
+
+from numba import njit
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_SOURCES = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_PARTS_CHECKSUM = zlib.crc32(b"".join(source for source in _SOURCES if b"@part" in source))
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compiled at first use, and kept on disk."""
+    # Numba notices only a change to the kernel's own file, and its parts lie in others.
+    function.__qualname__ += f"_{_PARTS_CHECKSUM:08x}"
+    return cast(Callable[P, R], njit(cache=True, error_model="numpy")(function))
+
+
+def part(function: Callable[P, R]) -> Callable[P, R]:
+    """For kernels alone to call. With no way in from Python, it compiles in half the time."""
+    return cast(Callable[P, R], njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")(function))
