@@ -19,6 +19,8 @@ from pathlib import Path
 
 import psutil
 
+from arena.lifetime import SWEEPER
+
 PR_SET_CHILD_SUBREAPER = 36
 OUTER_SCRATCH = "ARENA_SCRATCH"
 LONGEST_TEMP = 20
@@ -41,7 +43,8 @@ def _end_descendants() -> None:
     while descendants := psutil.Process().children(recursive=True):
         for process in descendants:
             with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+                if SWEEPER not in process.as_dict(["cmdline"], ad_value=[])["cmdline"][3:4]:
+                    process.kill()
         with contextlib.suppress(ChildProcessError):
             os.wait()
             while os.waitpid(-1, os.WNOHANG)[0]:

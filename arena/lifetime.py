@@ -1,10 +1,12 @@
-"""Keeps a child process from outliving its parent."""
+"""Keeps a child process, and what it leaves, from outliving its parent."""
 
 import ctypes
 import os
 import signal
 
 PR_SET_PDEATHSIG = 1
+SWEEPER = "arena-sweeper"
+"""Marks the command line of a process that must be left to end by itself."""
 
 
 def die_with_parent(parent: int) -> None:
@@ -12,3 +14,14 @@ def die_with_parent(parent: int) -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
+
+
+def remove_after_exit(paths: list[str]) -> None:
+    """A shell removes these files once this process, or the program that it becomes, has ended in any way."""
+    waits_on, held = os.pipe()
+    os.set_inheritable(held, True)
+    script = 'trap "" HUP INT TERM; read -r _; rm -f -- "$@"'
+    plumbing = [(os.POSIX_SPAWN_DUP2, waits_on, 0), (os.POSIX_SPAWN_CLOSE, held)]
+    os.posix_spawn(
+        "/bin/sh", ["sh", "-c", script, SWEEPER, *paths], {"PATH": os.defpath}, file_actions=plumbing, setsid=True
+    )
