@@ -9,7 +9,7 @@ from arena.errors import BadInput
 if TYPE_CHECKING:
     from arena.games.interface import Game
 
-BUILT_IN = {"bzflag": "arena.games.bzflag.game:BZFlag"}
+BUILT_IN = {"bzflag": "arena.games.bzflag.game:BZFlag", "doom": "arena.games.doom.game:Doom"}
 DEFAULT_GAME = "bzflag"
 
 

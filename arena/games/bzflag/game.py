@@ -9,13 +9,9 @@ from arena.games.bzflag import install
 from arena.games.bzflag.constants import CAMERA, TICKS_PER_SECOND
 from arena.games.display import Display
 from arena.games.interface import Client, Game, Metric, Problem, Server, Teacher
+from arena.games.metrics import KILL_SHARE
 from arena.plan import NATIVE, MatchPlan, derive_seed
 from pilot.tank import Action, Observation
-
-
-def kill_share(scores: Mapping[str, float]) -> float:
-    """The 1 keeps a lone kill from counting as much as a rout."""
-    return (scores["kills"] - scores["deaths"]) / (scores["kills"] + scores["deaths"] + 1)
 
 
 def win(scores: Mapping[str, float]) -> float:
@@ -42,7 +38,7 @@ class BZFlag(Game):
     scores = ("kills", "deaths")
     metrics = MappingProxyType(
         {
-            "kill_share": Metric(kill_share, -1, 1, "(kills - deaths) / (kills + deaths + 1)"),
+            "kill_share": KILL_SHARE,
             "win": Metric(win, -1, 1, "1 for more kills than deaths, -1 for fewer"),
         }
     )

@@ -1,0 +1,1 @@
+"""Doom, on the ViZDoom engine with the Freedoom game data."""

@@ -1,0 +1,28 @@
+"""Stands between ViZDoom's library and its engine, so that the engine and its shared memory end with the seat.
+
+python -m arena.games.doom.launcher FOLDER PARENT ENGINE ARGUMENT...
+"""
+
+import os
+import sys
+
+from arena.lifetime import die_with_parent, remove_after_exit
+
+
+def shared_files(instance: str) -> list[str]:
+    return [f"/dev/shm/ViZDoom{part}{instance}" for part in ("SM", "MQCtr", "MQDoom")]
+
+
+def main(folder: str, parent: str, engine: str, *arguments: str) -> None:
+    os.chdir(folder)
+    log = os.open("engine.log", os.O_WRONLY | os.O_CREAT, 0o600)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+    remove_after_exit(shared_files(arguments[arguments.index("+viz_instance_id") + 1]))
+    die_with_parent(int(parent))
+    os.execve(engine, [engine, *arguments], {"HOME": folder, "TZ": "UTC"})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
