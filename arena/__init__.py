@@ -9,11 +9,23 @@ from typing import TYPE_CHECKING, Any
 from arena.errors import BadInput, EngineFault
 
 if TYPE_CHECKING:
+    from arena.api.results import export_table, replay_match, write_report
     from arena.api.runs import collect_samples, load, run_ab, run_campaign
 
-__all__ = ["BadInput", "EngineFault", "collect_samples", "load", "run_ab", "run_campaign"]
+__all__ = [
+    "BadInput",
+    "EngineFault",
+    "collect_samples",
+    "export_table",
+    "load",
+    "replay_match",
+    "run_ab",
+    "run_campaign",
+    "write_report",
+]
 
 _HOMES = dict.fromkeys(("collect_samples", "load", "run_ab", "run_campaign"), "arena.api.runs")
+_HOMES |= dict.fromkeys(("export_table", "replay_match", "write_report"), "arena.api.results")
 
 
 def __getattr__(name: str) -> Any:

@@ -46,6 +46,7 @@ class PilotPlan(Struct, frozen=True):
     decide_every: int
     action_delay: int
     seed: int = 0
+    wants_picture: bool = False
 
 
 class SeatPlan(Struct, frozen=True):

@@ -10,6 +10,7 @@ from typing import Any
 
 from actors.launch import Order, play_run
 from arena.guests.snapshot import Files
+from arena.report.file import leave_report
 from arena.run.agenda import Agenda
 from arena.run.capacity import local_jobs
 from arena.run.folder import RunFolder
@@ -53,7 +54,7 @@ def new_folder(game: str, kind: str) -> Path:
 
 def run(request: Request[Any], kind: Kind, on_progress: OnProgress | None = None) -> Run:
     started = time.monotonic()
-    return play(*resolve(request, kind), request.spec, on_progress, started)
+    return leave_report(play(*resolve(request, kind), request.spec, on_progress, started))
 
 
 def play(record: RunRecord, inputs: Files, spec: Spec, on_progress: OnProgress | None, started: float) -> Run:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import eye, machine, runs
+from arena.cli import eye, machine, results, runs
 from arena.errors import BadInput, EngineFault
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (runs.campaign, runs.ab, runs.status, machine.setup, machine.doctor):
+    app.command()(command)
+for command in (results.report, results.view, results.replay, results.export):
     app.command()(command)
 eye.app.command()(runs.collect)
 app.add_typer(eye.app, name="eye")

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import BinaryIO, TypeVar
 import msgspec
 from msgspec import Struct
 
+from arena.blackbox.file import NAME as BLACK_BOX
 from arena.errors import BadInput
 from arena.guests.snapshot import Files, files_under, write_files
 from arena.run import record, result
@@ -86,6 +88,17 @@ class RunFolder:
     def voided(self) -> list[Voided]:
         """In the order of matches, and then of attempts."""
         return [_read(path, Voided, 1) for path in sorted(self.path.glob("voided/*/fault.json"))]
+
+    def voided_boxes(self) -> list[tuple[int, int, Path]]:
+        """The match, the attempt and the file of each black box that a voided attempt left."""
+        paths = sorted(self.path.glob(f"voided/[0-9]*-[0-9]*/{BLACK_BOX}"))
+        names = (re.fullmatch(r"(\d+)-(\d+)", path.parent.name) for path in paths)
+        return [(int(name[1]), int(name[2]), path) for name, path in zip(names, paths, strict=True) if name]
+
+    def owns(self, path: Path) -> bool:
+        """Whether writing there would change the run's record."""
+        own = (RECORD, CLOCK, LOCK, "inputs", "matches", "voided")
+        return any(path.resolve().is_relative_to((self.path / name).resolve()) for name in own)
 
     def input_files(self) -> Files:
         return {path.relative_to(self.inputs).as_posix(): path.read_bytes() for path in self._input_paths()}

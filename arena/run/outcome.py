@@ -1,8 +1,9 @@
 """What a run has come to so far, read from its folder."""
 
+import warnings
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -10,8 +11,12 @@ from arena.blackbox.file import BlackBox
 from arena.errors import BadInput
 from arena.run.blocks import AbResult, Blocks
 from arena.run.folder import RunFolder
+from arena.run.recording import Recording
 from arena.run.result import MatchResult
 from eye.gate import Tally
+
+if TYPE_CHECKING:
+    import pyarrow
 
 
 class Run:
@@ -52,11 +57,29 @@ class Run:
         """The eye's live grade, over every seat that it judged."""
         return sum((match.eye for match in self.matches), Tally())
 
+    def result(self, match: int) -> MatchResult:
+        if match not in self._results:
+            raise BadInput(f"{self.path} has no match {match}: {len(self.matches)} have ended, counting from 1")
+        return self._results[match]
+
     def blackbox(self, match: int) -> BlackBox:
-        result = self._results.get(match)
-        if result is None or result.blackbox is None:
-            raise BadInput(f"{self.path} has no black box for match {match}")
-        return BlackBox(self.folder.match_path(match) / Path(result.blackbox).name)
+        if (name := self.result(match).blackbox) is None:
+            raise BadInput(f"{self.path} has no black box for match {match}, which failed")
+        return BlackBox(self.folder.match_path(match) / Path(name).name)
+
+    def recording(self, match: int) -> Recording:
+        return Recording(self.blackbox(match).path, self.result(match).blackbox_sha256)
+
+    def table(self, name: str) -> "pyarrow.Table":
+        """One of the tables of `arena export`, in memory. DuckDB takes it as it is, and pandas by `to_pandas()`."""
+        return self.batches(name).read_all()
+
+    def batches(self, name: str) -> "pyarrow.RecordBatchReader":
+        """The same as a stream, to be read once. Both warn of a damaged black box, and give all that can be read."""
+        from arena.export.formats import as_arrow
+        from arena.export.tables import open_table
+
+        return as_arrow(open_table(self, name, warnings.warn))
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -39,6 +39,9 @@ class MatchResult(Struct, frozen=True):
     faults: list[str]
     tags: dict[str, Any]
 
+    def pilots_of(self, team: str) -> str:
+        return " + ".join(dict.fromkeys(seat.pilot for seat in self.by_seat if seat.team == team))
+
 
 def team_scores(seats: list[SeatSummary]) -> dict[str, dict[str, int | float]]:
     totals: dict[str, dict[str, int | float]] = {}

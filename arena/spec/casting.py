@@ -106,6 +106,7 @@ class Casting:
             decide_every=self.ticks(interval) if interval and source else self._game.look_every,
             action_delay=self.ticks(self._spec.action_delay if seat.delay is None else seat.delay) if source else 0,
             seed=seat.seed,
+            wants_picture=traits.wants_picture,
         )
 
     def _built_in(self, text: str, name: str, options: dict[str, Any]) -> tuple[Source | None, Traits]:

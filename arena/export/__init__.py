@@ -1,0 +1,1 @@
+"""A run as tables. docs/export.md lists the columns."""

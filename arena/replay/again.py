@@ -1,0 +1,116 @@
+"""Plays a match's recorded actions through its engine, in this process."""
+
+import math
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.blackbox import file
+from arena.errors import BadInput
+from arena.games import find_game, readiness
+from arena.guests.process import GuestFailed
+from arena.guests.snapshot import write_files
+from arena.match.local import play_locally
+from arena.match.seat import AskEye, Seat
+from arena.plan import MatchPlan
+from arena.replay.check import Difference, compare
+from arena.replay.opinion import Opinion, weigh
+from arena.replay.script import Script, ScriptedSeat
+from arena.replay.video import filming
+from arena.run.outcome import Run
+from arena.spec.casting import Casting
+from arena.spec.models import CampaignSpec
+from eye import EyeError
+
+
+class Replay(Struct, frozen=True):
+    """`same` says that the black box is whole, and that the replay has its digest and the result's.
+
+    The verdicts of the `prompted` seats were taken from the record, and all others were judged again. `other_builds`
+    gives each build that has changed since the match, as it was and as it is.
+    """
+
+    match: int
+    same: bool
+    digest: str
+    recorded_digest: str | None
+    game_seconds: float
+    difference: Difference | None
+    problem: str | None
+    prompted: list[int]
+    other_builds: dict[str, tuple[str, str | None]]
+    video: str | None
+    opinion: Opinion | None
+
+
+def play_again(run: Run, match: int, video: Path | None, seat: int, boxes: bool, eye: str | None) -> Replay:
+    script = Script(run.blackbox(match))
+    header, result = script.header, run.result(match)
+    plan, before = header.plan, math.inf
+    if not 0 <= seat < len(plan.seats):
+        raise BadInput(f"seat: match {match} has seats 0 to {len(plan.seats) - 1}, not {seat}")
+    if script.problem:
+        before = script.last_tick // plan.beat * plan.beat
+        plan = replace(plan, ticks=int(before))
+    builds = readiness.require(find_game(plan.game))
+    with ExitStack() as opened:
+        scratch = Path(opened.enter_context(TemporaryDirectory(prefix="arena-")))
+        film = opened.enter_context(filming(video, header, script.verdicts[seat] if boxes else {})) if video else None
+        inputs = run.folder.inputs
+        if eye is None:
+            # A user's class is code, which a run's folder is not trusted to supply.
+            eyes = {key: eye_plan for key, eye_plan in plan.eyes.items() if eye_plan.windows}
+        else:
+            plan = _with_eye(plan, eye, inputs := scratch / "inputs")
+            eyes = plan.eyes
+        # Filming draws frames that the match did not, which moves animations on and so may change later verdicts.
+        prompted = [
+            index
+            for index, played in enumerate(header.plan.seats)
+            if played.pilot.eye and (eye is not None or played.pilot.eye not in eyes or (video and index == seat))
+        ]
+        seats: dict[int, ScriptedSeat] = {}
+
+        def make_seat(_: MatchPlan, index: int, folder: Path, __: Path, ask_eye: AskEye) -> Seat:
+            fresh_eye = ask_eye if eye is not None or index not in prompted else None
+            its_film = film if index == seat else None
+            seats[index] = ScriptedSeat(plan, index, folder, script, fresh_eye, index in prompted, its_film)
+            return seats[index]
+
+        try:
+            play_locally(replace(plan, eyes=eyes, collect=False), inputs, scratch / "match", make_seat)
+        except GuestFailed as failure:
+            raise BadInput(f"eye: it {failure.reason}\n{failure.traceback}".strip()) from None
+        except EyeError as error:
+            raise BadInput(str(error)) from None
+        replayed = file.BlackBox(scratch / "match" / file.NAME)
+        digest, difference = compare(header, run.blackbox(match), replayed, before)
+        judged = {index: played.judged for index, played in seats.items()}
+        opinion = None if eye is None else weigh(Opinion(eye, result.eye), header, replayed, judged)
+    return Replay(
+        match=match,
+        same=not script.problem and digest == script.digest == result.digest,
+        digest=digest,
+        recorded_digest=result.digest,
+        game_seconds=min(script.last_tick, before) / header.ticks_per_second,
+        difference=difference,
+        problem=script.problem,
+        prompted=prompted,
+        other_builds={name: (was, builds.get(name)) for name, was in header.builds.items() if builds.get(name) != was},
+        video=str(video) if video else None,
+        opinion=opinion,
+    )
+
+
+def _with_eye(plan: MatchPlan, eye: str, inputs: Path) -> MatchPlan:
+    """The same match, with this eye judging every seat."""
+    casting = Casting(find_game(plan.game), CampaignSpec(game=plan.game, eye=eye.strip() or "off"), Path.cwd())
+    if not casting.eyes:
+        raise BadInput(f"eye: {eye!r} names no eye to judge with")
+    write_files(inputs, casting.inputs.files)
+    (key,) = casting.eyes
+    seats = [replace(seat, pilot=replace(seat.pilot, eye=key)) for seat in plan.seats]
+    return replace(plan, seats=seats, eyes=casting.eyes)
