@@ -5,6 +5,7 @@ import os
 import signal
 
 PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
 SWEEPER = "arena-sweeper"
 """Marks the command line of a process that must be left to end by itself."""
 
@@ -25,3 +26,8 @@ def remove_after_exit(paths: list[str]) -> None:
     os.posix_spawn(
         "/bin/sh", ["sh", "-c", script, SWEEPER, *paths], {"PATH": os.defpath}, file_actions=plumbing, setsid=True
     )
+
+
+def adopt_orphans() -> None:
+    """A descendant whose parent ends becomes this process's child, so none can slip away."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from arena.guests.process import Guest, GuestFailed, Invitation
@@ -10,20 +11,45 @@ from eye.claims import Frame, Verdict, Witness
 
 
 class ChildEye:
-    def __init__(self, guest: Guest) -> None:
-        self._guest = guest
-        guest.answer(type(None))
+    """It serves every match of a node, so after a failure it starts anew, and one bad frame spoils only its own."""
+
+    def __init__(self, invitation: Invitation, folder: Path, limits: Limits) -> None:
+        self._start = partial(Guest, invitation, folder, limits)
+        self._guest: Guest | None = None
+
+    def ready(self) -> Guest:
+        with self._closed_on_failure():
+            if self._guest is None:
+                self._guest = self._start()
+                self._guest.answer(type(None))
+        return self._guest
 
     def judge(self, frames: Sequence[Frame]) -> list[list[Verdict]]:
         """One frame at a time, so that no answer can depend on which frames happened to arrive together."""
-        return [self._judge(frame) for frame in frames]
+        with self._closed_on_failure():
+            return [_judge(self.ready(), frame) for frame in frames]
 
-    def _judge(self, frame: Frame) -> list[Verdict]:
-        self._guest.ask([frame])
-        answers = self._guest.answer(list[list[Verdict]])
-        if [[verdict.id for verdict in verdicts] for verdicts in answers] != [[claim.id for claim in frame.claims]]:
-            raise GuestFailed("returned nonsense: it must give one verdict for each claim, in order")
-        return answers[0]
+    def close(self) -> None:
+        if self._guest:
+            self._guest.close()
+        self._guest = None
+
+    @contextmanager
+    def _closed_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except GuestFailed:
+            self.close()
+            raise
+
+
+def _judge(guest: Guest, frame: Frame) -> list[Verdict]:
+    guest.printed()  # only what it prints about a frame on which it fails is kept
+    guest.ask([frame])
+    answers = guest.answer(list[list[Verdict]])
+    if [[verdict.id for verdict in verdicts] for verdicts in answers] != [[claim.id for claim in frame.claims]]:
+        raise guest.dismiss("returned nonsense: it must give one verdict for each claim, in order")
+    return answers[0]
 
 
 @contextmanager
@@ -33,5 +59,7 @@ def open_eye(plan: EyePlan, inputs: Path, folder: Path, limits: Limits) -> Itera
 
         yield Eye.load(inputs / plan.source.path)
         return
-    with closing(Guest(Invitation("eye", "", plan.source, str(inputs), {}, limits.pilot_cpu), folder, limits)) as guest:
-        yield ChildEye(guest)
+    invitation = Invitation("eye", "", plan.source, str(inputs), {}, limits.pilot_cpu)
+    with closing(ChildEye(invitation, folder, limits)) as child:
+        child.ready()
+        yield child

@@ -1,36 +1,17 @@
 """Drives a pilot: one of ours inside the seat, and a user's in a child process."""
 
 import importlib
-import traceback
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena.games import find_game
+from arena.guests.flight import Answer, Flight, Traits, failure_of
 from arena.guests.process import Guest, GuestFailed, Invitation
 from arena.plan import Limits, MatchPlan, Source
 
-A = TypeVar("A")
-
-
-class Traits(Struct, frozen=True):
-    """What a pilot's class asks of its seat. `tunable` gives the range of each option that is worth tuning."""
-
-    wants_picture: bool = False
-    interval: float | None = None
-    tunable: dict[str, tuple[int | float, int | float]] = {}
-
-
-class Answer(Struct, Generic[A], frozen=True, array_like=True):
-    """`counts` holds what the pilot's own counts gained in this decision."""
-
-    action: A | None
-    note: Any = None
-    printed: str = ""
-    counts: dict[str, int] = {}
+__all__ = ["Answer", "BuiltInDriver", "ChildDriver", "Driver", "open_pilot"]
 
 
 class Driver(Protocol):
@@ -41,43 +22,6 @@ class Driver(Protocol):
         """Raises GuestFailed if the pilot is at fault."""
 
     def close(self) -> None: ...
-
-
-def plain(value: Any) -> Any:
-    """NumPy's numbers and arrays as Python's."""
-    if not hasattr(value, "tolist"):
-        raise GuestFailed(f"returned nonsense: a {type(value).__name__} cannot be recorded")
-    return value.tolist()
-
-
-def failure_of(error: BaseException) -> GuestFailed:
-    if isinstance(error, GuestFailed):
-        return error
-    return GuestFailed(
-        f"raised {type(error).__name__}: {error}"[:500], "".join(traceback.format_exception(error))[-8000:]
-    )
-
-
-class Flight:
-    """One instance of a pilot's class."""
-
-    def __init__(self, pilot_class: Any, options: dict[str, Any], action_type: type) -> None:
-        self._pilot, self._action_type = pilot_class(**options), action_type
-        if not callable(getattr(self._pilot, "act", None)):
-            raise GuestFailed("has no method `act`")
-        declared = {name: getattr(self._pilot, name) for name in Traits.__struct_fields__ if hasattr(self._pilot, name)}
-        self.traits = msgspec.convert(declared, Traits, strict=False)
-        self._counted: dict[str, int] = {}
-
-    def act(self, observation: Any) -> Answer[Any]:
-        action = self._pilot.act(observation)
-        if action is not None and not isinstance(action, self._action_type):
-            raise GuestFailed(f"returned nonsense: {action!r:.80} is neither None nor an {self._action_type.__name__}")
-        gained = {}
-        if counts := getattr(self._pilot, "counts", None):
-            gained = {name: more for name, count in counts.items() if (more := count - self._counted.get(name, 0))}
-            self._counted = dict(counts)
-        return Answer(action, getattr(self._pilot, "note", None), "", gained)
 
 
 class BuiltInDriver:
@@ -135,7 +79,7 @@ class ChildDriver:
         self._guest.ask({name: value for name, value in now.items() if self._sent.get(name, self) is not value})
         self._sent = now
         answer: Answer[Any] = self._guest.answer(self._answer_type)
-        return answer
+        return replace(answer, printed=self._guest.printed())
 
     def close(self) -> None:
         self._guest.close()

@@ -1,5 +1,7 @@
 """A user's class in a child process. child.py is the other end."""
 
+import contextlib
+import fcntl
 import os
 import signal
 import socket
@@ -11,12 +13,17 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+import psutil
 from msgspec import Raw, Struct
 
 from arena.plan import Limits, Source
 
 T = TypeVar("T")
+PRIVATE_PACKAGE = "_arena_guest"
 MOST_ANSWER_BYTES = 2**20
+MOST_PRINTED, MOST_LAST_WORDS = 2000, 8000
+"""The bytes that are kept of what a class prints: in one call, and before it fails."""
+STACK_SECONDS = 1.0
 SET_UP_ALLOWANCE = 12
 """Importing and building a class may take this many times the limits of one call."""
 
@@ -51,34 +58,41 @@ class Outcome(Struct, frozen=True, array_like=True):
     """Each message from the child: an answer, or why there is none."""
 
     answer: Raw
-    failure: tuple[str, str] | None = None
+    failure: str | None = None
 
 
 class Guest:
-    """Starts at once, and builds the class in the background: the first `answer` is its word that it has."""
+    """Starts at once, and builds the class in the background: the first `answer` is its word that it has.
+
+    The child works in `folder`. After a failure it is gone, with every process that it started.
+    """
 
     def __init__(self, invitation: Invitation, folder: Path, limits: Limits) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._crash_log, self._limits = folder / "crash.log", limits
+        self._limits, self._allowance, self._patience = limits, 1, 0.0
+        self._copies = (f"{folder.resolve()}/{PRIVATE_PACKAGE}/", f"{invitation.inputs}/{invitation.source.path}/")
+        # A file, since a pipe would block a talkative class, and could lose its last words.
+        self._output = os.memfd_create("printed")
+        fcntl.fcntl(self._output, fcntl.F_SETFL, os.O_APPEND)
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-B", "-m", "arena.guests.child", str(theirs.fileno()), str(os.getpid())],
+                [sys.executable, "-PBu", "-m", "arena.guests.child", str(theirs.fileno()), str(os.getpid())],
                 cwd=folder,
-                env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+                env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=self._output,
                 process_group=0,
             )
         self._connection = Connection(os.dup(self._socket.fileno()))
-        self._patience = 0.0
         self.ask(invitation, SET_UP_ALLOWANCE)
 
     def ask(self, question: Any, allowance: int = 1) -> None:
         if self._patience != (patience := self._limits.pilot_stall * allowance):
-            self._patience, timeval = patience, struct.pack("ll", int(patience), int(patience % 1 * 1e6))
+            self._allowance, self._patience = allowance, patience
+            timeval = struct.pack("ll", int(patience), int(patience % 1 * 1e6))
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, timeval)
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeval)
         try:
@@ -89,31 +103,58 @@ class Guest:
     def answer(self, kind: type[T]) -> T:
         try:
             outcome = msgspec.msgpack.decode(self._connection.recv_bytes(MOST_ANSWER_BYTES), type=Outcome)
-            if outcome.failure:
-                raise GuestFailed(*outcome.failure)
-            return msgspec.msgpack.decode(outcome.answer, type=kind, strict=False)
+            if outcome.failure is None:
+                return msgspec.msgpack.decode(outcome.answer, type=kind, strict=False)
         except (OSError, EOFError) as error:
             raise self._silence(error) from None
         except msgspec.DecodeError as error:
-            raise GuestFailed(f"returned nonsense: {error}") from None
+            raise self.dismiss(f"returned nonsense: {error}") from None
+        raise self.dismiss(outcome.failure)
+
+    def printed(self) -> str:
+        """The start of what has been printed since the last call, by any means."""
+        if start := os.pread(self._output, MOST_PRINTED, 0):
+            os.ftruncate(self._output, 0)
+        return start.decode(errors="replace")
+
+    def dismiss(self, reason: str) -> GuestFailed:
+        """End the child. The failure's traceback is the last that it printed."""
+        self._end()
+        return GuestFailed(reason, self._last_words())
 
     def close(self) -> None:
-        self._end()
-        self._connection.close()
-        self._socket.close()
+        if not self._connection.closed:
+            self._end()
+            self._connection.close()
+            self._socket.close()
+            os.close(self._output)
 
-    def _end(self) -> int:
-        """The child is not reaped until here, so its number still names its own group."""
+    def _last_words(self) -> str:
+        start = max(os.fstat(self._output).st_size - MOST_LAST_WORDS, 0)
+        words = os.pread(self._output, MOST_LAST_WORDS, start).decode(errors="replace")
+        for copy in self._copies:
+            words = words.replace(copy, "")
+        return words
+
+    def _end(self, show_stack: bool = False) -> int:
+        """The child is not reaped until here, so its number still names it and its own group."""
         if self._process.returncode is None:
+            descendants = psutil.Process(self._process.pid).children(recursive=True)
+            if show_stack:
+                os.kill(self._process.pid, signal.SIGPROF)
+                self._connection.poll(STACK_SECONDS)
             os.killpg(self._process.pid, signal.SIGKILL)
+            for process in descendants:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
         return self._process.wait()
 
     def _silence(self, error: Exception) -> GuestFailed:
         if isinstance(error, BlockingIOError):
-            return GuestStalled(f"did not answer in {self._patience:g} s")
+            self._end(show_stack=True)
+            return GuestStalled(f"did not answer in {self._patience:g} s", self._last_words())
         status = self._end()
-        where = self._crash_log.read_text(errors="replace")[-8000:] if self._crash_log.exists() else ""
         if status == -signal.SIGPROF:
-            return GuestFailed(f"spent more than its {self._limits.pilot_cpu:g} s of processor time", where)
-        how = f"with status {status}" if status >= 0 else f"by signal {signal.Signals(-status).name}"
-        return GuestFailed(f"exited {how}", where)
+            return self.dismiss(f"spent more than its {self._limits.pilot_cpu * self._allowance:g} s of processor time")
+        how = f"with status {status}" if status >= 0 else f"by signal {-status} ({signal.strsignal(-status)})"
+        return self.dismiss(f"exited {how}")

@@ -5,7 +5,7 @@ import hashlib
 import os
 import sys
 import sysconfig
-from importlib.machinery import PathFinder
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 
 from arena.errors import BadInput
@@ -15,8 +15,9 @@ MOST_BYTES = 2**30
 MOST_FILES = 5000
 ENTRY_MODULES = ("pilot", "eye", "__init__")
 OUR_PACKAGES = ("arena", "actors", "eye", "pilot")
-NOT_INPUTS = ("run.json", "pyvenv.cfg")
-"""A folder that holds one of these is a run or a virtual environment."""
+NOT_INPUTS = ({"run.json", ".lock"}, {"tune.json", ".lock"}, {"pyvenv.cfg"})
+"""A folder that holds one of these sets of files is the arena's output or a virtual environment."""
+PROGRAM_STARTS = (b"#!", b"\x7fELF")
 
 Files = dict[str, bytes]
 
@@ -41,11 +42,11 @@ def read_files(root: Path, paths: list[Path]) -> Files:
 def files_under(folder: Path) -> list[Path]:
     found: list[Path] = []
     for parent, folders, names in os.walk(folder, followlinks=True):
-        if any(marker in names for marker in NOT_INPUTS) and Path(parent) != folder:
+        if any(markers.issubset(names) for markers in NOT_INPUTS) and Path(parent) != folder:
             folders.clear()
             continue
         folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith(".") and Path(parent, name).is_file()]
         if len(found) > MOST_FILES:
             raise BadInput(f"{folder} holds more than {MOST_FILES:,} files")
     return found
@@ -74,23 +75,26 @@ class Inputs:
         if path.is_dir():
             module, _, name = name.rpartition(".")
             module = module or _entry_module(path)
-            key = self.add(read_files(path, files_under(path)))
-        elif path.is_file():
+            # The copy keeps the folder's name, since a package's modules import one another by it.
+            package = path.resolve().name if path.resolve().name.isidentifier() else "folder"
+            key = self.add({f"{package}/{file}": data for file, data in read_files(path, files_under(path)).items()})
+            return Source(name, module, f"{key}/{package}"), key
+        if path.is_file():
             module = path.stem.replace(".", "_")
             files = read_files(path.parent, _with_its_imports(path, path.parent))
             files[f"{module}.py"] = files.pop(path.name)
             key = self.add(files)
-        elif all(part.isidentifier() for part in where.split(".")) and not where.endswith(".py"):
+            return Source(name, module, key), key
+        if all(part.isidentifier() for part in where.split(".")) and not where.endswith(".py"):
             return self._add_module(where, name, base)
-        else:
-            raise BadInput(f"there is no file or folder {path}")
-        return Source(name, module, key), key
+        raise BadInput(f"there is no file or folder {path}")
 
     def _add_module(self, module: str, name: str, base: Path) -> tuple[Source, str]:
         top = module.partition(".")[0]
-        found = PathFinder.find_spec(top, [str(base)]) or next(
-            filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None
-        )
+        near = None if top in OUR_PACKAGES and top != module else PathFinder.find_spec(top, [str(base)])
+        candidates = [near, *(finder.find_spec(top, None) for finder in sys.meta_path)]
+        # As in Python, a folder without `__init__.py` yields to any module of its name.
+        found = min(filter(None, candidates), key=lambda spec: spec.origin is None, default=None)
         places = found and (list(found.submodule_search_locations or ()) or [found.origin or ""])
         if not places or not places[0] or not Path(places[0]).exists():
             raise BadInput(f"there is no module {top} in {base} or among the installed packages")
@@ -119,15 +123,24 @@ def _with_its_imports(start: Path, root: Path) -> list[Path]:
         for file in files_under(path) if path.is_dir() else [path]:
             found[file] = None
             names = _imported_names(file) if file.suffix == ".py" or file == start else set()
-            beside = {root / f"{name}{suffix}" for name in names - set(OUR_PACKAGES) for suffix in ("", ".py")}
-            waiting += [other for other in beside - met if other.exists()]
+            endings = ("", ".py", *EXTENSION_SUFFIXES)
+            beside = {root / f"{name}{ending}" for name in names - set(OUR_PACKAGES) for ending in endings}
+            waiting += [other for other in beside - met if _is_importable(other)]
             met |= beside
     return list(found)
 
 
+def _is_importable(path: Path) -> bool:
+    """A folder of logs that is called `json` is not."""
+    return path.is_file() if path.suffix else any(path.rglob("*.py"))
+
+
 def _imported_names(file: Path) -> set[str]:
+    content = read_files(file.parent, [file])[file.name]
+    if b"\0" in content:
+        raise BadInput(f"{file}: it is not UTF-8 text; save it as UTF-8")
     try:
-        tree = ast.parse(read_files(file.parent, [file])[file.name], str(file))
+        tree = ast.parse(content, str(file))
     except SyntaxError as error:
         raise BadInput(f"{file}, line {error.lineno or 1}: {error.msg}") from None
     names: set[str] = set()
@@ -143,3 +156,5 @@ def write_files(folder: Path, files: Files) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+        if content.startswith(PROGRAM_STARTS):
+            (folder / name).chmod(0o755)

@@ -1,0 +1,105 @@
+"""One instance of a pilot's class, in whichever process holds it: what it asks for, and what it answers."""
+
+import reprlib
+import time
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from arena.guests.process import GuestFailed
+
+A = TypeVar("A")
+MOST_NOTE_BYTES = 16_000
+MOST_COUNTS = 100
+NOT_THE_PILOTS = (str(Path(__file__).parent), "<frozen importlib")
+
+
+class Traits(Struct, frozen=True):
+    """What a pilot's class asks of its seat. `tunable` gives the range of each option that is worth tuning.
+
+    `interval` is game seconds between decisions, and `patience` the real seconds that one decision may take.
+    """
+
+    wants_picture: bool = False
+    interval: Annotated[float, Meta(gt=0, le=60)] | None = None
+    patience: Annotated[float, Meta(gt=0, le=86_400)] | None = None
+    tunable: dict[str, tuple[int | float, int | float]] = {}
+
+
+class Answer(Struct, Generic[A], frozen=True, array_like=True):
+    """`counts` holds what the pilot's own counts gained in this decision, and `cpu_seconds` what it cost."""
+
+    action: A | None
+    note: Any = None
+    printed: str = ""
+    counts: dict[str, int] = {}
+    cpu_seconds: float = 0.0
+
+
+def plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's."""
+    if not hasattr(value, "tolist"):
+        raise GuestFailed(f"returned nonsense: a {type(value).__name__} cannot be recorded")
+    return value.tolist()
+
+
+def failure_of(error: BaseException) -> GuestFailed:
+    if isinstance(error, GuestFailed):
+        return error
+    told = traceback.TracebackException.from_exception(error)
+    told.stack[:] = [frame for frame in told.stack if not frame.filename.startswith(NOT_THE_PILOTS)]
+    reason = f"raised {type(error).__name__}: {told}".removesuffix(": ").partition("\n")[0]
+    return GuestFailed(_encodable(reason)[:500], _encodable("".join(told.format()))[-8000:])
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _recordable(note: Any) -> Any:
+    """A note is only an aid, so one that JSON cannot hold, or that is too long, is kept as text and costs no match."""
+    try:
+        encoded = msgspec.json.encode(note, enc_hook=plain)
+        if len(encoded) > MOST_NOTE_BYTES:
+            return f"{encoded[:MOST_NOTE_BYTES].decode(errors='ignore')}…"
+        msgspec.msgpack.encode(decoded := msgspec.json.decode(encoded))
+    except (GuestFailed, TypeError, ValueError, OverflowError, RecursionError):
+        return _encodable(reprlib.repr(note))
+    return decoded
+
+
+class Flight:
+    def __init__(self, pilot_class: Any, options: dict[str, Any], action_type: type) -> None:
+        self._pilot, self._action_type = pilot_class(**options), action_type
+        if not callable(getattr(self._pilot, "act", None)):
+            raise GuestFailed("has no method `act`")
+        declared = {name: getattr(self._pilot, name) for name in Traits.__struct_fields__ if hasattr(self._pilot, name)}
+        try:
+            self.traits = msgspec.convert(declared, Traits, strict=False)
+        except msgspec.ValidationError as error:
+            raise GuestFailed(f"has an attribute that the arena reads and cannot use: {error}") from None
+        self._counted: dict[str, int] = {}
+
+    def act(self, observation: Any) -> Answer[Any]:
+        started = time.process_time()
+        action = self._pilot.act(observation)
+        spent = time.process_time() - started
+        if action is not None and not isinstance(action, self._action_type):
+            wanted = f"{self._action_type.__module__}.{self._action_type.__name__}"
+            raise GuestFailed(f"returned nonsense: {action!a:.80} is neither None nor a {wanted}")
+        note = getattr(self._pilot, "note", None)
+        return Answer(action, None if note is None else _recordable(note), "", self._gains(), spent)
+
+    def _gains(self) -> dict[str, int]:
+        """A pilot may use the name `counts` for something else, so only names with whole numbers are taken."""
+        counts = getattr(self._pilot, "counts", None)
+        gains = {}
+        for name, count in counts.items() if isinstance(counts, Mapping) and len(counts) <= MOST_COUNTS else ():
+            whole = isinstance(name, str) and hasattr(count, "__index__") and not getattr(count, "ndim", 0)
+            if whole and (gain := int(count) - self._counted.get(name, 0)):
+                gains[name], self._counted[name] = gain, int(count)
+        return gains
