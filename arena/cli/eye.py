@@ -100,12 +100,11 @@ def status(
     if sheet and not samples:
         raise BadInput("--sheet needs --samples DIR, since an eye's file holds no pictures")
     if ":" in eye and not Path(eye).exists():
-        from arena.eyes.own import open_own_eye
+        from arena.eyes.own import judge_own_eye
 
         if not samples:
             raise BadInput(f"{eye}: a class has no grade of its own; give --samples DIR")
-        with open_own_eye(eye) as own:
-            judged = judge_samples(own, *samples)
+        judged = judge_own_eye(eye, *samples)
         found = grade_status(grade_of(judged))
     else:
         witness = Eye.load(find_eye(eye))

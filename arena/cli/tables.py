@@ -22,7 +22,7 @@ def show(run: Run, as_json: bool) -> None:
         console.width = 160
     if run.matches:
         console.print(_matches(run))
-    for line in (*_troubles(run), _eye(run), _standing(run)):
+    for line in (*_troubles(run), *_eyes(run), _standing(run)):
         if line:
             console.print(line, soft_wrap=True)
     if run.ab:
@@ -85,14 +85,14 @@ def _troubles(run: Run) -> list[str]:
     ]
 
 
-def _eye(run: Run) -> str:
-    eye = run.eye
-    if not eye.visible_graded + eye.hidden:
-        return ""
-    return (
-        f"The eye confirmed {eye.visible_confirmed:,} of {eye.visible_graded:,} visible claims "
-        f"and {eye.hidden_confirmed:,} of {eye.hidden:,} hidden ones."
-    )
+def _eyes(run: Run) -> list[str]:
+    eyes = run.by_eye
+    return [
+        f"The eye{f' {name}' if len(eyes) > 1 else ''} confirmed {eye.visible_confirmed:,} of {eye.visible_graded:,} "
+        f"visible claims and {eye.hidden_confirmed:,} of {eye.hidden:,} hidden ones."
+        for name, eye in eyes.items()
+        if eye.visible_graded + eye.hidden
+    ]
 
 
 def _standing(run: Run) -> str:

@@ -1,25 +1,25 @@
-"""A user's own eye, opened as a match opens it: in a child process."""
+"""Grades a user's own eye, opened as a match opens it: in a child process."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.guests.eyes import open_eye
+from arena.guests.grades import class_hash, keep_grade
 from arena.guests.snapshot import Inputs, write_files
-from arena.plan import EyePlan, Limits
-from arena.spec.casting import about
+from arena.plan import EyePlan
+from arena.spec.casting import about, limits_of
 from arena.spec.models import Spec
-from eye.claims import Witness
+from eye.grade import Judged, grade_of, judge_samples
 
 
-@contextmanager
-def open_own_eye(name: str) -> Iterator[Witness]:
-    """`name` is `path/file.py:Class` or `module:Class`."""
-    inputs, spec = Inputs(), Spec()
-    limits = Limits(spec.pilot_cpu_seconds, spec.pilot_stall_seconds, spec.engine_stall_seconds)
+def judge_own_eye(name: str, *samples: Path) -> list[Judged]:
+    """`name` is `path/file.py:Class` or `module:Class`. Its grade is kept, and runs of the same code go by it."""
+    inputs = Inputs()
     with about(name), TemporaryDirectory(prefix="arena-") as scratch:
-        source, _ = inputs.add_class(name, Path.cwd())
+        source, files_hash = inputs.add_class(name, Path.cwd())
         write_files(Path(scratch), inputs.files)
-        with open_eye(EyePlan(source, None), Path(scratch), Path(scratch, "home"), limits) as witness:
-            yield witness
+        with open_eye(EyePlan(source, None), Path(scratch), Path(scratch, "home"), limits_of(Spec())) as witness:
+            judged = judge_samples(witness, *samples)
+    if judged:
+        keep_grade(class_hash(source, files_hash), judged[0].stored.sample.camera, grade_of(judged).tally)
+    return judged

@@ -59,7 +59,7 @@ def open_eye(plan: EyePlan, inputs: Path, folder: Path, limits: Limits) -> Itera
 
         yield Eye.load(inputs / plan.source.path)
         return
-    invitation = Invitation("eye", "", plan.source, str(inputs), {}, limits.pilot_cpu)
+    invitation = Invitation("eye", "", plan.source, str(inputs.absolute()), {}, limits.pilot_cpu)
     with closing(ChildEye(invitation, folder, limits)) as child:
         child.ready()
         yield child

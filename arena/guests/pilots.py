@@ -51,7 +51,8 @@ class ChildDriver:
         self, game: str, source: Source, options: dict[str, Any], folder: Path, inputs: Path, limits: Limits
     ) -> None:
         self._answer_type: Any = Answer[find_game(game).types()[1]]  # type: ignore[misc]
-        self._guest = Guest(Invitation("pilot", game, source, str(inputs), options, limits.pilot_cpu), folder, limits)
+        invitation = Invitation("pilot", game, source, str(inputs.absolute()), options, limits.pilot_cpu)
+        self._guest = Guest(invitation, folder, limits)
         self._traits: Traits | GuestFailed | None = None
         self._sent: dict[str, Any] = {}
 

@@ -13,6 +13,7 @@ from arena.run.blocks import AbResult, Blocks
 from arena.run.folder import RunFolder
 from arena.run.recording import Recording
 from arena.run.result import MatchResult
+from arena.run.schedule import plan_match
 from eye.gate import Tally
 
 if TYPE_CHECKING:
@@ -62,6 +63,17 @@ class Run:
             raise BadInput(f"{self.path} has no match {match}: {len(self.matches)} have ended, counting from 1")
         return self._results[match]
 
+    @property
+    def by_eye(self) -> dict[str, Tally]:
+        """The live grade of each eye, by the name that the user gave it."""
+        grades = self.record.provenance.eyes
+        tallies = {grade.name: Tally() for grade in grades.values()}
+        for match in self.matches:
+            for seat, summary in zip(plan_match(self.record, match.id).seats, match.by_seat, strict=False):
+                if seat.pilot.eye:
+                    tallies[grades[seat.pilot.eye].name] += summary.eye
+        return tallies
+
     def blackbox(self, match: int) -> BlackBox:
         if (name := self.result(match).blackbox) is None:
             raise BadInput(f"{self.path} has no black box for match {match}, which failed")
@@ -93,6 +105,7 @@ class Run:
             "wall_seconds": self.wall_seconds,
             "matches": self.matches,
             "eye": self.eye,
+            "by_eye": self.by_eye,
             **({"ab": self.ab} if self.ab else {}),
         }
         plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(whole))

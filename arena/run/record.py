@@ -8,6 +8,7 @@ from arena.plan import EyePlan, Limits, PilotPlan
 from arena.stats.design import Design
 
 FORMAT = 1
+MOST_MATCHES = 100_000
 Kind = Literal["campaign", "ab", "collect"]
 
 

@@ -2,16 +2,21 @@
 
 import inspect
 import pkgutil
+import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from msgspec.structs import replace
+
 from arena.errors import BadInput
 from arena.games.interface import Game
 from arena.guests.eyes import open_eye
-from arena.guests.pilots import BuiltInDriver, ChildDriver, Traits
+from arena.guests.flight import Traits
+from arena.guests.grades import class_hash, kept_grade
+from arena.guests.pilots import BuiltInDriver, ChildDriver
 from arena.guests.process import GuestFailed
 from arena.guests.snapshot import Inputs, files_under, fingerprint, read_files, write_files
 from arena.plan import EyePlan, Limits, PilotPlan, Source
@@ -22,6 +27,12 @@ from arena.spec.pilot_names import parse_pilot
 from eye import EyeError, read_card
 
 IDLE = "pilot.idle:Idle"
+HINTS = {
+    "raised FileNotFoundError": "It runs from a copy, in an empty folder. To bring files along, name their folder, as "
+    "in FOLDER:Class, and open them from Path(__file__).parent.",
+    "unexpected keyword argument 'seed'": "A pilot's __init__ must take `seed`.",
+}
+"""What to do about the commonest first mistakes, by the words that tell of each."""
 
 
 class SeatOptions(Table):
@@ -42,21 +53,31 @@ def about(field: str) -> Iterator[None]:
     except (BadInput, EyeError) as error:
         raise BadInput(f"{field}: {error}") from None
     except GuestFailed as failure:
-        raise BadInput(f"{field}: it {failure.reason}\n{failure.traceback}".strip()) from None
+        hints = [hint for words, hint in HINTS.items() if words in failure.reason]
+        lines = [f"{field}: it {failure.reason}", failure.traceback.strip(), *hints]
+        raise BadInput("\n".join(filter(None, lines))) from None
+
+
+def limits_of(spec: Spec) -> Limits:
+    return Limits(spec.pilot_cpu_seconds, spec.pilot_stall_seconds, spec.engine_stall_seconds)
 
 
 class Casting:
-    """`hashes` names the code of each pilot and eye, and `grades` says how each eye stands with the gate."""
+    """`hashes` names the code of each pilot and eye, and `grades` says how each of `eyes` stands with the gate.
+
+    `eyes` holds only those that judge some pilot's view. `limits` allows for the most patient pilot so far.
+    """
 
     def __init__(self, game: Game, spec: Spec, eye_base: Path) -> None:
         self._game, self._spec = game, spec
-        self.limits = Limits(spec.pilot_cpu_seconds, spec.pilot_stall_seconds, spec.engine_stall_seconds)
+        self.limits = limits_of(spec)
         self.inputs = Inputs()
         self.eyes: dict[str, EyePlan] = {}
         self.grades: dict[str, EyeGrade] = {}
         self.hashes: dict[str, str] = {}
         self.traits: dict[str, Traits] = {}
         self._pilots: dict[tuple[str, Path], PilotPlan] = {}
+        self._named_eyes: dict[str, tuple[EyePlan, EyeGrade]] = {}
         with about("eye"):
             self._default_eye = self._eye(spec.eye or "default", eye_base)
 
@@ -76,6 +97,8 @@ class Casting:
         options = {key: value for key, value in given.items() if key not in for_seat}
         seat = validate(SeatOptions, for_seat, base)
         built_in = ":" not in name
+        if built_in and (name.lower().endswith(".py") or "/" in name):
+            raise BadInput(f"name the class too, as in {name}:Class")
         if built_in:
             options = {key_of(key): value for key, value in options.items()}
             source, traits = self._built_in(text, name.lower(), options)
@@ -83,6 +106,7 @@ class Casting:
             source, self.hashes[f"pilot {text}"] = self.inputs.add_class(name, base)
             traits = self._try_pilot(source, options)
         self.traits[text] = traits
+        self.limits = replace(self.limits, pilot_stall=max(self.limits.pilot_stall, traits.patience or 0))
         if source is None and (seat.gate or seat.interval or seat.delay):
             raise BadInput("the game's own AI takes no gate, interval or delay")
         eye = self._default_eye
@@ -93,8 +117,10 @@ class Casting:
         gate = seat.gate if seat.gate is not None else source is not None and eye is not None and self._game.gated
         if gate and eye is None:
             raise BadInput("gate=on needs an eye")
-        if eye and (gate or (source and not self._game.gated)):
-            self._require_pass(eye)
+        if eye:
+            self.eyes[eye], self.grades[eye] = self._named_eyes[eye]
+            if gate or (source and not self._game.gated):
+                self._require_pass(eye)
         interval = seat.interval or self._spec.decision_interval or traits.interval
         return PilotPlan(
             label=text,
@@ -156,20 +182,18 @@ class Casting:
         path = self._game.eye if text.lower() == "default" else base / Path(text).expanduser()
         assert path
         if ":" in text and not path.is_file():
-            source, key = self.inputs.add_class(text, base)
-            key = fingerprint({key: f"{source.module}:{source.name}".encode()})
-            plan, card = EyePlan(source, None), None
+            source, files_hash = self.inputs.add_class(text, base)
+            plan, key = EyePlan(source, None), class_hash(source, files_hash)
             with self._unpacked(source) as folder, open_eye(plan, folder, folder / "home", self.limits):
-                pass
+                tally = kept_grade(key, self._game.camera)
         else:
             card = read_card(path)
-            source = self.inputs.add_file(path, "eye.json")
-            plan, key = EyePlan(source, card.windows), source.path.partition("/")[0]
-        if card:
             card.require_camera(self._game.camera)
-        self.eyes[key], self.hashes[f"eye {text}"] = plan, key
-        summary = card.summary if card else "has not been graded"
-        self.grades.setdefault(key, EyeGrade(text, bool(card and card.passed), summary))
+            source = self.inputs.add_file(path, "eye.json")
+            plan, key, tally = EyePlan(source, card.windows), source.path.partition("/")[0], card.tally
+        self.hashes[f"eye {text}"] = key
+        summary = tally.summary if tally else f"has not been graded for {self._game.name} as its code now stands"
+        self._named_eyes.setdefault(key, (plan, EyeGrade(text, bool(tally and tally.passed), summary)))
         return key
 
     def _require_pass(self, key: str) -> None:
@@ -177,5 +201,7 @@ class Casting:
         if grade.passed:
             return
         if not self._spec.trust_eye:
-            raise BadInput(f"the eye {grade.name} {grade.summary}. No pilot may act on it without --trust-eye")
+            command = shlex.join(["arena", "eye", "status", grade.name, "--samples", "DIR"])
+            how = f" To grade it: {command}" if self.eyes[key].windows is None else ""
+            raise BadInput(f"the eye {grade.name} {grade.summary}. No pilot may act on it without --trust-eye.{how}")
         grade.overridden = True

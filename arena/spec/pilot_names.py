@@ -1,12 +1,15 @@
 """Reads a PILOT as users type it: `rules,gate=off` or `bots/mine.py:Sniper,range=200`."""
 
 import csv
-import math
+import re
 from typing import Any, NamedTuple
 
 from arena.errors import BadInput
 
 SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+QUOTED = re.compile(r"""(['"])(.*)\1""")
+NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+"""Narrower than Python's numbers, so that names such as 007 and 2024_01 stay as they were typed."""
 
 
 class PilotName(NamedTuple):
@@ -15,7 +18,7 @@ class PilotName(NamedTuple):
 
 
 def parse_pilot(text: str) -> PilotName:
-    """An option whose value holds a comma goes in double quotes, whole: `mine.py:Bot,"route=a,b"`."""
+    """A part that holds a comma goes in double quotes, whole: `mine.py:Bot,"route=a,b"`. `model='3.10'` stays text."""
     try:
         name, *parts = next(csv.reader([text], skipinitialspace=True, strict=True)) or [""]
     except csv.Error as error:
@@ -25,7 +28,10 @@ def parse_pilot(text: str) -> PilotName:
         key, equals, value = (piece.strip() for piece in part.partition("="))
         key = key.replace("-", "_")
         if not equals or not key.isidentifier():
-            raise BadInput(f"{part.strip()!r} is not an option: write NAME=VALUE, as in rules,gate=off")
+            raise BadInput(
+                f"{part.strip()!r} is not an option: write NAME=VALUE, as in rules,gate=off, with a point in decimals "
+                'and double quotes round a part that holds a comma, as in "route=a,b"'
+            )
         if key in options:
             raise BadInput(f"the option {key} is given twice")
         options[key] = _value(value)
@@ -33,12 +39,8 @@ def parse_pilot(text: str) -> PilotName:
 
 
 def _value(text: str) -> bool | int | float | str:
-    if text.lower() in SWITCHES:
-        return SWITCHES[text.lower()]
-    for kind in (int, float):
-        try:
-            number = kind(text)
-        except ValueError:
-            continue
-        return number if abs(number) < 2**63 and math.isfinite(number) else text
-    return text
+    if quoted := QUOTED.fullmatch(text):
+        return quoted[2]
+    if not NUMBER.fullmatch(text) or abs(float(text)) >= 2**63:
+        return SWITCHES.get(text.lower(), text)
+    return int(text) if text.lstrip("+-").isdigit() else float(text)

@@ -9,11 +9,11 @@ from arena.errors import BadInput
 from arena.games import find_game, readiness
 from arena.games.interface import Game
 from arena.guests.snapshot import Files
-from arena.run.record import FORMAT, Cast, Comparison, Kind, Provenance, RunRecord
+from arena.run.record import FORMAT, MOST_MATCHES, Cast, Comparison, Kind, Provenance, RunRecord
 from arena.run.schedule import share_seats
 from arena.spec.casting import Casting
 from arena.spec.fields import validate
-from arena.spec.models import DEFAULT_MATCHES, FREE_TO_CHANGE, MOST_MATCHES, AbSpec, CampaignSpec, Spec
+from arena.spec.models import DEFAULT_MATCHES, FREE_TO_CHANGE, AbSpec, CampaignSpec, Spec
 from arena.spec.reading import Request
 from arena.stats.design import Design
 

@@ -72,6 +72,7 @@ class Llm:
         self._client = openai.OpenAI(
             base_url=url, api_key=self._key or "none", timeout=number("timeout", timeout, 0.01, 3600), max_retries=0
         )
+        self.patience = (self._retries + 1) * (timeout + LONGEST_PAUSE)
         self.note: dict[str, str] | None = None
         self.counts = {"replies": 0, "malformed_replies": 0, "failed_calls": 0, "retries": 0}
 
