@@ -9,23 +9,27 @@ from typing import TYPE_CHECKING, Any
 from arena.errors import BadInput, EngineFault
 
 if TYPE_CHECKING:
+    from arena.api.pilots import check_pilot, tune
     from arena.api.results import export_table, replay_match, write_report
     from arena.api.runs import collect_samples, load, run_ab, run_campaign
 
 __all__ = [
     "BadInput",
     "EngineFault",
+    "check_pilot",
     "collect_samples",
     "export_table",
     "load",
     "replay_match",
     "run_ab",
     "run_campaign",
+    "tune",
     "write_report",
 ]
 
 _HOMES = dict.fromkeys(("collect_samples", "load", "run_ab", "run_campaign"), "arena.api.runs")
 _HOMES |= dict.fromkeys(("export_table", "replay_match", "write_report"), "arena.api.results")
+_HOMES |= dict.fromkeys(("check_pilot", "tune"), "arena.api.pilots")
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import eye, machine, results, runs
+from arena.cli import eye, machine, pilots, results, runs
 from arena.errors import BadInput, EngineFault
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (runs.campaign, runs.ab, runs.status, machine.setup, machine.doctor):
+for command in (runs.campaign, runs.ab, pilots.tune, pilots.check_pilot, runs.status, machine.setup, machine.doctor):
     app.command()(command)
 for command in (results.report, results.view, results.replay, results.export):
     app.command()(command)

@@ -2,6 +2,9 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -10,7 +13,9 @@ from arena.cli import options as o
 from arena.errors import BadInput
 
 if TYPE_CHECKING:
+    from arena.run.folder import RunFolder
     from arena.run.record import Kind
+    from arena.spec.models import Spec
 
 
 def campaign(
@@ -69,12 +74,12 @@ def ab(
     spec: o.SpecFile = None,
     a: Annotated[str | None, o.text("One arm: a pilot with its options.", "PILOT", "--a")] = None,
     b: Annotated[str | None, o.text("The other arm.", "PILOT", "--b")] = None,
-    opponent: Annotated[str | None, o.text("Each arm plays this pilot, instead of the other.", "PILOT")] = None,
-    blocks: Annotated[str | None, o.text("The most blocks to play, of two matches each (default 60).", "N")] = None,
-    metric: Annotated[str | None, o.text("What to compare (default: the game's first).", "NAME")] = None,
-    margin: Annotated[str | None, o.text("Arms within this of each other are equal.", "X")] = None,
-    gap: Annotated[str | None, o.text("The difference that the test is tuned to find.", "X")] = None,
-    alpha: Annotated[str | None, o.text("The chance of a false winner (default 0.05).", "P")] = None,
+    opponent: o.Opponent = None,
+    blocks: o.Blocks = None,
+    metric: o.Metric = None,
+    margin: o.Margin = None,
+    gap: o.Gap = None,
+    alpha: o.Alpha = None,
     game: o.Game = None,
     seconds: o.Seconds = None,
     tanks: o.Tanks = None,
@@ -96,11 +101,16 @@ def ab(
 
 
 def status(folder: o.Folder, json: o.Json = False) -> None:
-    """Show how a run stands, finished or not."""
+    """Show how a run or a tuning stands, finished or not."""
+    from arena.cli.findings import show_tuning
     from arena.cli.tables import show
     from arena.run.outcome import Run
+    from arena.tuning.record import TuningFolder
 
-    show(Run(folder), json)
+    if TuningFolder(folder).exists():
+        show_tuning(TuningFolder(folder).read(), folder, json)
+    else:
+        show(Run(folder), json)
 
 
 def spec_fields(flags: dict[str, Any]) -> dict[str, Any]:
@@ -117,6 +127,21 @@ def spec_fields(flags: dict[str, Any]) -> dict[str, Any]:
     return {**fields, "settings": settings}
 
 
+@contextmanager
+def resumable(spec: "Spec", kind: str, folder: "type[RunFolder]") -> Iterator[Path]:
+    """Gives the folder to play into, and after an interruption says how to go on."""
+    from arena.api.runs import new_folder
+
+    out = spec.out or new_folder(spec.game, kind)
+    try:
+        yield out
+    except KeyboardInterrupt:
+        command = ["arena", *sys.argv[1:], *(() if spec.out else ("--out", str(out)))]
+        resume = f" To resume: {shlex.join(command)}" if folder(out).exists() else ""
+        print(f"Interrupted.{resume}", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
 def _play(kind: "Kind", flags: dict[str, Any]) -> None:
     from arena.api import runs
     from arena.cli.progress import ProgressDisplay
@@ -126,18 +151,8 @@ def _play(kind: "Kind", flags: dict[str, Any]) -> None:
     from arena.spec.reading import read_request
 
     request = read_request(AbSpec if kind == "ab" else CampaignSpec, flags["spec"], spec_fields(flags))
-    command, out = ["arena", *sys.argv[1:]], request.spec.out
-    if out is None:
-        out = runs.new_folder(request.spec.game, kind)
-        request = request._replace(spec=request.spec.model_copy(update={"out": out}))
-        command += ["--out", str(out)]
-    try:
-        with ProgressDisplay(out, may_stop_early=kind == "ab") as display:
-            run = runs.run(request, kind, display.update)
-    except KeyboardInterrupt:
-        resume = f" To resume: {shlex.join(command)}" if RunFolder(out).exists() else ""
-        print(f"Interrupted.{resume}", file=sys.stderr)
-        raise typer.Exit(130) from None
+    with resumable(request.spec, kind, RunFolder) as out, ProgressDisplay(out, may_stop_early=kind == "ab") as display:
+        run = runs.run(request._replace(spec=request.spec.model_copy(update={"out": out})), kind, display.update)
     show(run, flags["json"])
     if run.failed:
         raise typer.Exit(1)

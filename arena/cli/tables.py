@@ -22,7 +22,7 @@ def show(run: Run, as_json: bool) -> None:
         console.width = 160
     if run.matches:
         console.print(_matches(run))
-    for line in (*_troubles(run), *_eyes(run), _standing(run)):
+    for line in (*troubles(run), *_eyes(run), _standing(run)):
         if line:
             console.print(line, soft_wrap=True)
     if run.ab:
@@ -73,7 +73,7 @@ def _share(share: float | None) -> str:
     return "" if share is None else f"{share:.4f}"
 
 
-def _troubles(run: Run) -> list[str]:
+def troubles(run: Run) -> list[str]:
     lines = [f"Match {match.id} failed after {match.attempts} attempts: {match.faults[-1]}" for match in run.failed]
     for match in run.matches:
         lines += [

@@ -1,5 +1,6 @@
 """One instance of a pilot's class, in whichever process holds it: what it asks for, and what it answers."""
 
+import inspect
 import reprlib
 import time
 import traceback
@@ -15,6 +16,7 @@ from arena.guests.process import GuestFailed
 A = TypeVar("A")
 MOST_NOTE_BYTES = 16_000
 MOST_COUNTS = 100
+DECLARED = ("wants_picture", "interval", "patience", "tunable")
 NOT_THE_PILOTS = (str(Path(__file__).parent), "<frozen importlib")
 
 
@@ -22,12 +24,14 @@ class Traits(Struct, frozen=True):
     """What a pilot's class asks of its seat. `tunable` gives the range of each option that is worth tuning.
 
     `interval` is game seconds between decisions, and `patience` the real seconds that one decision may take.
+    `defaults` holds the options whose default is a number.
     """
 
     wants_picture: bool = False
     interval: Annotated[float, Meta(gt=0, le=60)] | None = None
     patience: Annotated[float, Meta(gt=0, le=86_400)] | None = None
     tunable: dict[str, tuple[int | float, int | float]] = {}
+    defaults: dict[str, int | float] = {}
 
 
 class Answer(Struct, Generic[A], frozen=True, array_like=True):
@@ -72,12 +76,20 @@ def _recordable(note: Any) -> Any:
     return decoded
 
 
+def _numeric_defaults(pilot_class: Any) -> dict[str, int | float]:
+    parameters = inspect.signature(pilot_class).parameters.values()
+    return {
+        one.name: one.default for one in parameters if type(one.default) in (int, float) and abs(one.default) < 2**63
+    }
+
+
 class Flight:
     def __init__(self, pilot_class: Any, options: dict[str, Any], action_type: type) -> None:
         self._pilot, self._action_type = pilot_class(**options), action_type
         if not callable(getattr(self._pilot, "act", None)):
             raise GuestFailed("has no method `act`")
-        declared = {name: getattr(self._pilot, name) for name in Traits.__struct_fields__ if hasattr(self._pilot, name)}
+        declared = {name: getattr(self._pilot, name) for name in DECLARED if hasattr(self._pilot, name)}
+        declared["defaults"] = _numeric_defaults(pilot_class)
         try:
             self.traits = msgspec.convert(declared, Traits, strict=False)
         except msgspec.ValidationError as error:

@@ -16,10 +16,12 @@ import msgspec
 import psutil
 from msgspec import Raw, Struct
 
+from arena.errors import BadInput
 from arena.plan import Limits, Source
 
 T = TypeVar("T")
 PRIVATE_PACKAGE = "_arena_guest"
+INSIDE = "ARENA_GUEST"
 MOST_ANSWER_BYTES = 2**20
 MOST_PRINTED, MOST_LAST_WORDS = 2000, 8000
 """The bytes that are kept of what a class prints: in one call, and before it fails."""
@@ -41,6 +43,10 @@ class GuestFailed(Exception):
 
 class GuestStalled(GuestFailed):
     pass
+
+
+class GuestOverran(GuestFailed):
+    """It spent its processor time."""
 
 
 class Invitation(Struct, frozen=True):
@@ -68,6 +74,8 @@ class Guest:
     """
 
     def __init__(self, invitation: Invitation, folder: Path, limits: Limits) -> None:
+        if INSIDE in os.environ:  # each copy of the script would start another
+            raise BadInput('importing its file starts a run: put that under `if __name__ == "__main__":`')
         folder.mkdir(parents=True, exist_ok=True)
         self._limits, self._allowance, self._patience = limits, 1, 0.0
         self._copies = (f"{folder.resolve()}/{PRIVATE_PACKAGE}/", f"{invitation.inputs}/{invitation.source.path}/")
@@ -79,7 +87,7 @@ class Guest:
             self._process = subprocess.Popen(
                 [sys.executable, "-PBu", "-m", "arena.guests.child", str(theirs.fileno()), str(os.getpid())],
                 cwd=folder,
-                env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"},
+                env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", INSIDE: "1"},
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
@@ -155,6 +163,7 @@ class Guest:
             return GuestStalled(f"did not answer in {self._patience:g} s", self._last_words())
         status = self._end()
         if status == -signal.SIGPROF:
-            return self.dismiss(f"spent more than its {self._limits.pilot_cpu * self._allowance:g} s of processor time")
+            allowed = self._limits.pilot_cpu * self._allowance
+            return GuestOverran(f"spent more than its {allowed:g} s of processor time", self._last_words())
         how = f"with status {status}" if status >= 0 else f"by signal {-status} ({signal.strsignal(-status)})"
         return self.dismiss(f"exited {how}")

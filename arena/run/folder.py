@@ -43,11 +43,11 @@ class _Clock(Struct):
     wall_seconds: float
 
 
-def _json(value: object) -> bytes:
+def as_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
 
-def _read(path: Path, kind: type[T], version: int) -> T:
+def read_stored(path: Path, kind: type[T], version: int) -> T:
     content = path.read_bytes()
     try:
         if (found := msgspec.json.decode(content, type=_Stamp).format) != version:
@@ -79,15 +79,15 @@ class RunFolder:
     def record(self) -> RunRecord:
         if not self.exists():
             raise BadInput(f"{self.path} is not a run's folder: it has no {RECORD}")
-        return _read(self.path / RECORD, RunRecord, record.FORMAT)
+        return read_stored(self.path / RECORD, RunRecord, record.FORMAT)
 
     def results(self) -> dict[int, MatchResult]:
-        found = (_read(path, MatchResult, result.FORMAT) for path in self.path.glob(f"matches/*/{RESULT}"))
+        found = (read_stored(path, MatchResult, result.FORMAT) for path in self.path.glob(f"matches/*/{RESULT}"))
         return {match.id: match for match in sorted(found, key=lambda match: match.id)}
 
     def voided(self) -> list[Voided]:
         """In the order of matches, and then of attempts."""
-        return [_read(path, Voided, 1) for path in sorted(self.path.glob("voided/*/fault.json"))]
+        return [read_stored(path, Voided, 1) for path in sorted(self.path.glob("voided/*/fault.json"))]
 
     def voided_boxes(self) -> list[tuple[int, int, Path]]:
         """The match, the attempt and the file of each black box that a voided attempt left."""
@@ -105,7 +105,7 @@ class RunFolder:
 
     def wall_seconds(self) -> float:
         """The time spent playing, over every launch, with start-up."""
-        return _read(self.path / CLOCK, _Clock, 1).wall_seconds if (self.path / CLOCK).exists() else 0.0
+        return read_stored(self.path / CLOCK, _Clock, 1).wall_seconds if (self.path / CLOCK).exists() else 0.0
 
     def is_running(self) -> bool:
         try:
@@ -139,7 +139,7 @@ class RunFolder:
 
     def begin(self, run: RunRecord, inputs: Files) -> None:
         """Write or renew the record, and take back the results of failed matches so that they are played again."""
-        self._write_file(RECORD, _json(run))
+        self._write_file(RECORD, as_json(run))
         for key in {name.partition("/")[0] for name in inputs}:
             if not (self.inputs / key).exists():
                 files = {name.partition("/")[2]: data for name, data in inputs.items() if name.startswith(f"{key}/")}
@@ -150,15 +150,15 @@ class RunFolder:
 
     def commit(self, match: MatchResult, files: Files) -> None:
         """Fails if the match is already there."""
-        self._write_folder(self.match_path(match.id), {**files, RESULT: _json(match)})
+        self._write_folder(self.match_path(match.id), {**files, RESULT: as_json(match)})
 
     def void(self, voided: Voided, attempt: int, files: Files) -> None:
         self._write_folder(
-            self.path / "voided" / f"{voided.match:04}-{attempt:03}", {**files, "fault.json": _json(voided)}
+            self.path / "voided" / f"{voided.match:04}-{attempt:03}", {**files, "fault.json": as_json(voided)}
         )
 
     def set_wall_seconds(self, seconds: float) -> None:
-        self._write_file(CLOCK, _json(_Clock(1, round(seconds, 3))))
+        self._write_file(CLOCK, as_json(_Clock(1, round(seconds, 3))))
 
     def _input_paths(self) -> list[Path]:
         return [path for copy in sorted(self.inputs.glob("*")) for path in files_under(copy)]

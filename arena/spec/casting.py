@@ -91,6 +91,11 @@ class Casting:
                 self._pilots[text, base] = self._pilot(text, base)
         return self._pilots[text, base]
 
+    def try_options(self, pilot: PilotPlan, options: dict[str, Any]) -> None:
+        """Build its class with these options too."""
+        assert pilot.source
+        self._try_pilot(pilot.source, pilot.built_in, {**pilot.options, **options})
+
     def _pilot(self, text: str, base: Path) -> PilotPlan:
         name, given = parse_pilot(text)
         for_seat = {key: value for key, value in given.items() if key_of(key) in SeatOptions.model_fields}
@@ -101,11 +106,10 @@ class Casting:
             raise BadInput(f"name the class too, as in {name}:Class")
         if built_in:
             options = {key_of(key): value for key, value in options.items()}
-            source, traits = self._built_in(text, name.lower(), options)
+            source = self._built_in(text, name.lower(), options)
         else:
             source, self.hashes[f"pilot {text}"] = self.inputs.add_class(name, base)
-            traits = self._try_pilot(source, options)
-        self.traits[text] = traits
+        self.traits[text] = traits = self._try_pilot(source, built_in, options) if source else Traits()
         self.limits = replace(self.limits, pilot_stall=max(self.limits.pilot_stall, traits.patience or 0))
         if source is None and (seat.gate or seat.interval or seat.delay):
             raise BadInput("the game's own AI takes no gate, interval or delay")
@@ -135,7 +139,7 @@ class Casting:
             wants_picture=traits.wants_picture,
         )
 
-    def _built_in(self, text: str, name: str, options: dict[str, Any]) -> tuple[Source | None, Traits]:
+    def _built_in(self, text: str, name: str, options: dict[str, Any]) -> Source | None:
         known = {"idle": IDLE, **self._game.pilots}
         if name not in known:
             raise BadInput(f"there is no such pilot; choose from {', '.join(known)}, or write path/file.py:Class")
@@ -151,16 +155,12 @@ class Casting:
                 accepted = dict.fromkeys((*SeatOptions.model_fields, *parameters))
                 raise BadInput(f"there is no option {option!r}; it takes {', '.join(accepted)}")
         if not (where and pilot_class):
-            return None, Traits()
+            return None
         module, _, class_name = where.partition(":")
         package = Path(inspect.getfile(pilot_class)).parent
         code = [file for file in files_under(package) if file.suffix == ".py"]
         self.hashes[f"pilot {text}"] = fingerprint(read_files(package, code))
-        source = Source(class_name, module)
-        try:
-            return source, BuiltInDriver(self._game.name, source, {**options, "seed": 0}).traits()
-        except GuestFailed as failure:
-            raise BadInput(str(failure.__cause__)) from None
+        return Source(class_name, module)
 
     @contextmanager
     def _unpacked(self, source: Source) -> Iterator[Path]:
@@ -169,7 +169,12 @@ class Casting:
             write_files(Path(folder), {name: files[name] for name in files if name.startswith(f"{source.path}/")})
             yield Path(folder)
 
-    def _try_pilot(self, source: Source, options: dict[str, Any]) -> Traits:
+    def _try_pilot(self, source: Source, built_in: bool, options: dict[str, Any]) -> Traits:
+        if built_in:
+            try:
+                return BuiltInDriver(self._game.name, source, {**options, "seed": 0}).traits()
+            except GuestFailed as failure:
+                raise BadInput(str(failure.__cause__ or failure)) from None
         with self._unpacked(source) as folder:
             driver = ChildDriver(self._game.name, source, {**options, "seed": 0}, folder / "home", folder, self.limits)
             with closing(driver):

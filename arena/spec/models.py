@@ -1,5 +1,6 @@
 """The fields of a spec. Flags, spec files and the Python API all fill in these."""
 
+import sys
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -25,8 +26,23 @@ def _printable(name: str) -> str:
 
 
 def _as_text(value: Any) -> Any:
-    """TOML users write `eye = false`, and Python users pass paths."""
+    """TOML users write `eye = false`, and Python users pass paths and classes."""
+    if isinstance(value, type):
+        script = value.__module__ == "__main__" and getattr(sys.modules["__main__"], "__file__", None)
+        if value.__module__ == "__main__" and not script:
+            raise ValueError("a class must be saved in a file, since it is run in a process of its own")
+        return f"{script or value.__module__}:{value.__qualname__}"
     return "off" if value is False else str(value) if hasattr(value, "__fspath__") else value
+
+
+def _by_name(ranges: Any) -> Any:
+    """Flags give a list of NAME=RANGE."""
+    if not isinstance(ranges, list | tuple):
+        return ranges
+    named = {name: form.strip() for name, _, form in (str(one).partition("=") for one in ranges)}
+    if len(named) < len(ranges):
+        raise ValueError("an option is given twice")
+    return named
 
 
 Count = Annotated[Number[int], Field(ge=1, le=MOST_MATCHES)]
@@ -72,15 +88,27 @@ class CampaignSpec(Spec):
     lineups: Annotated[list[Lineup], Field(max_length=1000)] = Field(default_factory=list)
 
 
-class AbSpec(Spec):
-    a: Text
-    b: Text
+class _Comparing(Spec):
     opponent: Text | None = None
     blocks: Annotated[Number[int], Field(ge=1, le=MOST_MATCHES // 2)] = 60
     metric: Word[str] | None = None
     alpha: Number[float] = 0.05
     margin: Number[float] | None = None
     gap: Number[float] | None = None
+
+
+class AbSpec(_Comparing):
+    a: Text
+    b: Text
+
+
+class TuneSpec(_Comparing):
+    pilot: Text
+    ranges: Annotated[dict[str, Any], BeforeValidator(_by_name), Field(max_length=100)] = Field(default_factory=dict)
+    rounds: Annotated[Number[int], Field(ge=1, le=99)] = 3
+    candidates: Annotated[Number[int], Field(ge=1, le=1000)] = 16
+    batch: Annotated[Number[int], Field(ge=1, le=100)] = 8
+    search_blocks: Annotated[Number[int], Field(ge=1, le=100)] = 2
 
 
 FREE_TO_CHANGE = ("jobs", "address", "out", "engine_stall_seconds")

@@ -11,7 +11,7 @@ from arena.spec.models import Spec
 
 S = TypeVar("S", bound=Spec)
 MOST_SPEC_BYTES = 2**20
-ALIASES = {"players": "tanks", "lineup": "lineups"}
+ALIASES = {"players": "tanks", "lineup": "lineups", "range": "ranges"}
 
 
 class Request(NamedTuple, Generic[S]):

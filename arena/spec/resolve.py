@@ -20,11 +20,12 @@ from arena.stats.design import Design
 VERSIONED = ("witness-arena", "ray", "numpy", "numba", "pyzmq")
 
 
-def resolve(request: Request[Any], kind: Kind) -> tuple[RunRecord, Files]:
+def resolve(request: Request[Any], kind: Kind, casting: Casting | None = None) -> tuple[RunRecord, Files]:
+    """A `casting` that has already met some of the pilots keeps the copies that it took."""
     spec: Spec = request.spec
     game = find_game(spec.game)
     settings = _settings(game, request)
-    casting = Casting(game, spec, request.base("eye"))
+    casting = casting or Casting(game, spec, request.base("eye"))
     if isinstance(spec, AbSpec):
         casts, comparison, matches = [], _comparison(game, request, casting), 2 * spec.blocks
         team_lists = [comparison.teams]

@@ -1,0 +1,160 @@
+"""Tries a pilot in one real match, played twice in this process: its interface, its speed and its repeatability."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from arena.blackbox import file
+from arena.blackbox.records import Decision, Look, State
+from arena.errors import BadInput
+from arena.games import find_game
+from arena.guests.flight import Answer
+from arena.guests.pilots import Driver, open_pilot
+from arena.guests.process import GuestFailed, GuestOverran, GuestStalled
+from arena.guests.snapshot import write_files
+from arena.match.local import play_locally
+from arena.match.seat import AskEye, Seat
+from arena.plan import MatchPlan
+from arena.run.schedule import plan_match
+from arena.spec.casting import Casting, about
+from arena.spec.models import CampaignSpec
+from arena.spec.reading import Request
+from arena.spec.resolve import resolve
+
+SECONDS = 30
+NEAR_THE_LIMIT = 0.5
+
+
+class Finding(Struct, frozen=True):
+    topic: Literal["interface", "speed", "repeatability"]
+    status: Literal["ok", "warning", "failed"]
+    text: str
+    traceback: str = ""
+
+
+class Checkup(Struct, frozen=True):
+    """A warning does not keep a pilot from having `passed`."""
+
+    pilot: str
+    game: str
+    passed: bool
+    findings: list[Finding]
+
+
+class _Trial:
+    """One playing of the match, with what each decision of the first team's pilots came to."""
+
+    def __init__(self, plan: MatchPlan, inputs: Path, out: Path) -> None:
+        self.answers: list[Answer[Any]] = []
+        self.waits: list[float] = []
+        self.failure: GuestFailed | None = None
+        self._blackbox = file.BlackBox(out / file.NAME)
+        with about("eye"):
+            self.summary = play_locally(plan, inputs, out, self._seat)
+
+    def course(self) -> Iterator[Decision | Look | State]:
+        for record in self._blackbox:
+            if isinstance(record, Decision):
+                yield Decision(record.tick, record.seat, record.action)
+            elif isinstance(record, Look | State):
+                yield record
+
+    def _seat(self, plan: MatchPlan, index: int, folder: Path, inputs: Path, ask_eye: AskEye) -> Seat:
+        driver = open_pilot(plan, index, folder / "pilot", inputs) if plan.seats[index].team == plan.teams[0] else None
+        watched = _Watched(driver, self) if driver else None
+        return Seat(plan, index, folder, inputs, ask_eye, stalls=range(plan.ticks), driver=watched)
+
+
+class _Watched:
+    def __init__(self, driver: Driver, trial: _Trial) -> None:
+        self._driver, self._trial = driver, trial
+
+    @property
+    def wants_picture(self) -> bool:
+        return self._driver.wants_picture
+
+    def act(self, observation: Any) -> Answer[Any]:
+        started = time.monotonic()
+        try:
+            self._trial.answers.append(answer := self._driver.act(observation))
+        except GuestFailed as failure:
+            self._trial.failure = self._trial.failure or failure
+            raise
+        self._trial.waits.append(time.monotonic() - started)
+        return answer
+
+    def close(self) -> None:
+        self._driver.close()
+
+
+def check(request: Request[CampaignSpec]) -> Checkup:
+    """The pilot takes the first team's seats. Raises BadInput for whatever a campaign would refuse at its launch."""
+    game, pilot = find_game(request.spec.game), str(request.spec.pilot)
+    field = "pilot" if len(game.default_teams) == 1 else next(iter(game.default_teams))
+    casting = Casting(game, request.spec, request.base("eye"))
+    if casting.pilot("pilot", pilot, request.base(field)).source is None:
+        raise BadInput(f"pilot: {pilot} is the game's own AI, and has no class to check")
+    request = request._replace(spec=request.spec.model_copy(update={"pilot": None} | {field: pilot}))
+    record, inputs = resolve(request, "campaign", casting)
+    plan, rate = plan_match(record, 1), game.ticks_per_second
+    with TemporaryDirectory(prefix="arena-") as scratch:
+        write_files(Path(scratch, "inputs"), inputs)
+        trials = []
+        for name in ("first", "second"):
+            trials.append(trial := _Trial(plan, Path(scratch, "inputs"), Path(scratch, name)))
+            if trial.failure:
+                return Checkup(pilot, game.name, False, [_forfeit(trial.failure, trial)])
+        findings = [_interface(trials[0]), _speed(trials[0], plan, rate), _repeatability(trials, rate)]
+    return Checkup(pilot, game.name, all(finding.status != "failed" for finding in findings), findings)
+
+
+def _forfeit(failure: GuestFailed, trial: _Trial) -> Finding:
+    text = f"It would forfeit: after {len(trial.answers):,} good decisions, it {failure.reason}."
+    slow = isinstance(failure, GuestOverran | GuestStalled)
+    return Finding("speed" if slow else "interface", "failed", text, failure.traceback)
+
+
+def _interface(trial: _Trial) -> Finding:
+    made, actions = len(trial.answers), sum(answer.action is not None for answer in trial.answers)
+    text = f"It made {made:,} decisions in {trial.summary.game_seconds:g} game seconds"
+    if not actions:
+        return Finding("interface", "warning", f"{text}, and each was None. Does `act` return its action?")
+    return Finding("interface", "ok", f"{text}: {actions:,} valid actions, and {made - actions:,} of None.")
+
+
+def _speed(trial: _Trial, plan: MatchPlan, ticks_per_second: int) -> Finding:
+    costs = [answer.cpu_seconds for answer in trial.answers] or [0.0]
+    wait, pilot = statistics.median(trial.waits or [0.0]), plan.seats[0].pilot
+    text = (
+        f"A decision took {1000 * statistics.fmean(costs):,.2f} ms of processor time on average, and "
+        f"{1000 * max(costs):,.1f} ms at most; the limit is {plan.limits.pilot_cpu:g} s."
+    )
+    if max(costs) > NEAR_THE_LIMIT * plan.limits.pilot_cpu and not pilot.built_in:
+        return Finding("speed", "warning", f"{text} On a slower machine it could forfeit.")
+    if wait > pilot.decide_every / ticks_per_second:
+        return Finding("speed", "warning", f"{text} At {wait:.2f} s a decision, matches will be slower than real time.")
+    return Finding("speed", "ok", text)
+
+
+def _repeatability(trials: list[_Trial], ticks_per_second: int) -> Finding:
+    for one, other in zip_longest(*(trial.course() for trial in trials)):
+        if repr(one) == repr(other):  # NaN is unequal to itself
+            continue
+        seconds = (one or other).tick / ticks_per_second
+        when = f"Played again from the same seed, the match went another way at {seconds:.2f} s"
+        if not (isinstance(one, Decision) and isinstance(other, Decision)):
+            culprit = "eye" if isinstance(one, Look) else "game"
+            return Finding("repeatability", "failed", f"{when}. The {culprit} differed first, not the pilot.")
+        return Finding(
+            "repeatability",
+            "failed",
+            f"{when}: seat {one.seat} chose {one.action}, and then {other.action}. "
+            "Draw random numbers from `seed`, and keep the clock and files of earlier matches out of decisions.",
+        )
+    return Finding("repeatability", "ok", "Played again from the same seed, it made the same decisions.")
