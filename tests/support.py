@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pytest
 
 from arena.blackbox import file
 from arena.blackbox.summary import Summary
+from arena.errors import EngineFault
 from arena.games import find_game
 from arena.guests.snapshot import write_files
 from arena.match.local import play_locally
@@ -18,6 +21,7 @@ from arena.plan import MatchPlan
 from arena.run.agenda import Agenda
 from arena.run.folder import RunFolder
 from arena.run.outcome import Run
+from arena.run.resume import continued
 from arena.run.schedule import plan_match
 from arena.spec.models import AbSpec, CampaignSpec
 from arena.spec.reading import read_request
@@ -55,17 +59,33 @@ def play_match(folder, *, make_seat=Seat, match=1, **options):
 
 def play_run(folder, kind="campaign", **options):
     """A whole run's folder, one match after another, without Ray."""
+    return play_record(*resolved(kind, **options), folder)
+
+
+def play_record(record, inputs, folder, jobs=1, pick=lambda playing: playing[0]):
+    """Starts or resumes a run. Of the `jobs` matches that are under way, `pick` says which ends next."""
     run_folder = RunFolder(folder)
     with run_folder.locked():
-        run_folder.begin(*resolved(kind, **options))
-        agenda = Agenda(run_folder)
-        while agenda.waiting:
-            plan = agenda.take()
-            out = folder / ".drafts" / f"played-{plan.id}"
-            summary = play_locally(plan, run_folder.inputs, out)
-            files = {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
-            agenda.commit(plan, "here", 1.0, summary, file.checksum(files[file.NAME]), files)
+        run_folder.begin(continued(run_folder.record(), record, folder) if run_folder.exists() else record, inputs)
+        agenda, playing = Agenda(run_folder), []
+        while not agenda.over:
+            while agenda.waiting and len(playing) < jobs:
+                playing.append(agenda.take())
+            playing.remove(plan := pick(playing))
+            _attempt(agenda, plan, run_folder.inputs)
     return Run(folder)
+
+
+def _attempt(agenda, plan, inputs):
+    with TemporaryDirectory() as scratch:
+        out = Path(scratch, "out")
+        try:
+            summary = play_locally(plan, inputs, out, partial(Seat, stalls=agenda.stalls(plan.id)))
+        except EngineFault as fault:
+            agenda.void(plan, "here", fault, {})
+            return
+        files = {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    agenda.commit(plan, "here", 1.0, summary, file.checksum(files[file.NAME]), files)
 
 
 def arena_command(*arguments):

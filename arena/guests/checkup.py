@@ -28,6 +28,8 @@ from arena.spec.reading import Request
 from arena.spec.resolve import resolve
 
 SECONDS = 30
+SEATS = 4
+"""Enough for a team-mate and a choice of enemies."""
 NEAR_THE_LIMIT = 0.5
 
 
@@ -100,8 +102,8 @@ def check(request: Request[CampaignSpec]) -> Checkup:
     casting = Casting(game, request.spec, request.base("eye"))
     if casting.pilot("pilot", pilot, request.base(field)).source is None:
         raise BadInput(f"pilot: {pilot} is the game's own AI, and has no class to check")
-    request = request._replace(spec=request.spec.model_copy(update={"pilot": None} | {field: pilot}))
-    record, inputs = resolve(request, "campaign", casting)
+    seated = {"tanks": request.spec.tanks or [min(game.default_seats, SEATS)], "pilot": None} | {field: pilot}
+    record, inputs = resolve(request._replace(spec=request.spec.model_copy(update=seated)), "campaign", casting)
     plan, rate = plan_match(record, 1), game.ticks_per_second
     with TemporaryDirectory(prefix="arena-") as scratch:
         write_files(Path(scratch, "inputs"), inputs)
