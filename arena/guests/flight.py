@@ -2,7 +2,7 @@
 
 import inspect
 import reprlib
-import time
+import resource
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
@@ -76,6 +76,11 @@ def _recordable(note: Any) -> Any:
     return decoded
 
 
+def _cpu_seconds() -> float:
+    """While a processor timer is set, `time.process_time` moves only at the kernel's ticks."""
+    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+
+
 def _numeric_defaults(pilot_class: Any) -> dict[str, int | float]:
     parameters = inspect.signature(pilot_class).parameters.values()
     return {
@@ -97,9 +102,9 @@ class Flight:
         self._counted: dict[str, int] = {}
 
     def act(self, observation: Any) -> Answer[Any]:
-        started = time.process_time()
+        started = _cpu_seconds()
         action = self._pilot.act(observation)
-        spent = time.process_time() - started
+        spent = _cpu_seconds() - started
         if action is not None and not isinstance(action, self._action_type):
             wanted = f"{self._action_type.__module__}.{self._action_type.__name__}"
             raise GuestFailed(f"returned nonsense: {action!a:.80} is neither None nor a {wanted}")
