@@ -43,9 +43,8 @@ def main() -> None:
     for shift, found in errors.items():
         seen = np.array([pair for pair in found if not math.isnan(pair[1])])
         (claim, own), (claim_high, own_high) = np.percentile(seen, [50, 95], axis=0)
-        print(
-            f"{shift:5.0%}  {len(seen) / len(found):10.1%}  {claim:13.3f} {claim_high:13.3f}  {own:11.3f} {own_high:12.3f}"
-        )
+        share = len(seen) / len(found)
+        print(f"{shift:5.0%}  {share:10.1%}  {claim:13.3f} {claim_high:13.3f}  {own:11.3f} {own_high:12.3f}")
 
 
 if __name__ == "__main__":

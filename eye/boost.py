@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from eye.aim import Aim, Aimer
 from eye.features import BOX_WIDTH, SPOT_TINTS, Floats
-from eye.gate import MAX_FALSE_RATE
+from eye.gate import MAX_FALSE_RATE, MIN_RECALL
 from eye.trees import Split, Tree, score_of
 
 Bools = NDArray[np.bool_]
 
-FALSE_COST = 10
+FALSE_COST = 50
 """Confirming 1% of hidden claims is as bad as missing this many percent of visible ones."""
 
 _SEEDED = {
@@ -49,7 +49,8 @@ def fit_trees(rows: Floats, visible: Bools) -> list[Tree]:
 def fit_threshold(log_odds: Floats, visible: Bools) -> float:
     """From claims that the trees had not seen: the score whose errors cost least.
 
-    It is at least 0.5, and confirms no more hidden claims than half the gate's limit.
+    It is at least 0.5, and confirms no more hidden claims than half the gate's limit. It goes no higher than
+    that if it would then miss more visible claims than half of what the gate allows.
     """
     hidden, shown = np.sort(log_odds[~visible]), np.sort(log_odds[visible])
     if not len(hidden) or not len(shown):
@@ -57,8 +58,9 @@ def fit_threshold(log_odds: Floats, visible: Bools) -> float:
     levels = np.unique(log_odds)
     cuts = np.append((levels[:-1] + levels[1:]) / 2, levels[-1] + 1).clip(0)
     false, missed = 1 - np.searchsorted(hidden, cuts) / len(hidden), np.searchsorted(shown, cuts) / len(shown)
-    costs = np.where(false <= MAX_FALSE_RATE / 2, missed + FALSE_COST * false, math.inf)
-    return score_of(float(cuts[costs.argmin()]))
+    lowest = int(np.argmax(false <= MAX_FALSE_RATE / 2))
+    costs = np.where(missed <= (1 - MIN_RECALL) / 2, missed + FALSE_COST * false, math.inf)
+    return score_of(float(cuts[lowest + costs[lowest:].argmin()]))
 
 
 def fit_aim(rows: Floats, columns: Floats) -> Aim:

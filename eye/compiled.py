@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 from numba import njit
 
@@ -23,4 +23,5 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 def part(function: Callable[P, R]) -> Callable[P, R]:
     """For kernels alone to call. With no way in from Python, it compiles in half the time."""
-    return cast(Callable[P, R], njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")(function))
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Callable[P, R], njit(error_model="numpy", **options)(function))

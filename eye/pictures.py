@@ -89,7 +89,7 @@ def _tile(error: Judged) -> Image.Image:
     tile = Image.new("RGB", (TILE_WIDTH, TILE_HEIGHT + CAPTION_HEIGHT), PAPER)
     tile.paste(crop)
     caption = (
-        f"{stored.name[-36:]}, claim {truth.claim.id}\n"
+        f"{Path(stored.name).name[-36:]}, claim {truth.claim.id}\n"
         f"{truth.sight} {truth.claim.kind} at {truth.claim.distance:.0f}, v {truth.visible:.2f}, g {truth.glow:.2f}\n"
         f"{in_words(verdict)}"
     )
