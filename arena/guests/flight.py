@@ -82,7 +82,10 @@ def _cpu_seconds() -> float:
 
 
 def _numeric_defaults(pilot_class: Any) -> dict[str, int | float]:
-    parameters = inspect.signature(pilot_class).parameters.values()
+    try:
+        parameters = inspect.signature(pilot_class).parameters.values()
+    except ValueError:  # a compiled class has no signature
+        return {}
     return {
         one.name: one.default for one in parameters if type(one.default) in (int, float) and abs(one.default) < 2**63
     }
