@@ -66,7 +66,7 @@ def _read(pair: Pair) -> Stored | str:
 
 def _summarise(sound: list[Stored], problems: list[str]) -> Check:
     samples = [one.sample for one in sound]
-    objects = [one for sample in samples for one in sample.objects]
+    objects = [one for sample in samples for one in sample.objects if one.on_screen(sample.camera)]
     labels = Counter("flagged" if one.claim.flags else one.sight for one in objects)
     return Check(
         samples=len(samples),

@@ -12,9 +12,9 @@ T = TypeVar("T")
 
 
 def read_json(path: Path, shape: type[T], what: str) -> T:
-    """The file as a `shape`. `what` names it in errors, as in "an eye"."""
+    """The file as a `shape`. `what` names it in errors, as in "an eye". Some languages write 640 as 640.0."""
     try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=shape)
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=shape, strict=False)
     except OSError as error:
         raise EyeError(f"{path}: cannot read {what}: {error.strerror}") from error
     except UnicodeDecodeError as error:

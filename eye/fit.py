@@ -45,12 +45,14 @@ def fit_windows(samples: Iterable[Sample]) -> Windows:
 
 def _fit_shape(cases: Floats) -> Shape:
     _, y, depth, across, rise, left, top, right, bottom = cases.T
+    # A kind that was met at only one distance is taken to obey plain perspective.
+    varied_depth = depth if depth.max() > 1.5 * depth.min() else np.zeros_like(depth)
 
     def reach(pixels: Floats, slant: Floats, quantile: float) -> Reach:
         # A slant that hardly varied says nothing of steep views, and must not be carried over to them.
         slant = slant if np.ptp(slant) > 0.2 else np.zeros_like(slant)
         # Errors count in the world's units, or the few nearest objects would decide the fit.
-        terms, sizes = np.stack([depth, np.ones_like(depth), slant], axis=1), pixels * depth
+        terms, sizes = np.stack([varied_depth, np.ones_like(depth), slant], axis=1), pixels * depth
         a, b, c = _least_absolute(terms, sizes).tolist()
         b += float(np.quantile(sizes - terms @ (a, b, c), quantile))
         return round(a, 3), round(b, 3), round(c, 3)

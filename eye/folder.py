@@ -1,5 +1,6 @@
 """Reading and checking a folder of standard samples."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -173,7 +174,7 @@ def _sample(file: SampleFile) -> Sample:
 
 def _labelled(claim: Claim, entry: ObjectEntry, screen: Rect) -> Labelled:
     left, top, right, bottom = entry.box
-    if right < left or bottom < top:
+    if not (left <= right and top <= bottom and math.isfinite(sum(entry.box))):
         raise EyeError(f"object {claim.id}: box {list(entry.box)} is not left, top, right, bottom")
     if (silhouette := entry.silhouette) is not None:
         rect, counted = silhouette.rect, sum(silhouette.runs)

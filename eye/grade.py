@@ -99,6 +99,8 @@ def grade_of(judged: Sequence[Judged]) -> Grade:
     bearing_errors = []
     for stored, truth, verdict, fold in judged:
         claim, sight = truth.claim, truth.sight
+        if sight == "hidden" and verdict.answer != "seen" and not truth.on_screen(stored.sample.camera):
+            continue
         tallies = [
             groups[stored.sample.group],
             kinds[claim.kind],

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -14,6 +14,7 @@ from PIL import Image
 from eye.claims import Box, Camera, Claim, Glow, Rect
 from eye.files import write_whole
 from eye.gate import Sight, sight
+from eye.windows import project, window_round
 
 MAX_SIDE = 8192
 MAX_OBJECTS = 1000
@@ -49,6 +50,10 @@ class Labelled(Struct, frozen=True):
     @property
     def sight(self) -> Sight:
         return sight(self.visible, self.glow)
+
+    def on_screen(self, camera: Camera) -> bool:
+        """A claim that is not would pass for an easy hidden one, and dilute the false rate."""
+        return project(camera, self.claim) is not None and window_round(camera, self.box) is not None
 
 
 class Sample(Struct, frozen=True):
@@ -95,7 +100,7 @@ class GlowEntry(Struct, forbid_unknown_fields=True):
 class SampleFile(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     """A sample as it stands on disk, with named keys."""
 
-    sample_format: Literal[1]
+    sample_format: Annotated[int, Meta(ge=1, le=1)]
     teacher: Name
     camera: CameraEntry
     group: str = ""

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from eye import Claim, EyeError, Rect, Verdict, grade_witness, learn_eye
 from eye.boost import fit_threshold
-from eye.fit import HUD_MIN_SAMPLES, HudFinder
-from eye.samples import write_sample
-from tests.eye.scenes import CAMERA, FLARE_REACH, HUD, inside, place, random_scene, write_scenes
+from eye.fit import HUD_MIN_SAMPLES, HudFinder, fit_windows
+from eye.samples import Labelled, write_sample
+from tests.eye.scenes import CAMERA, FLARE_REACH, HUD, draw, inside, place, random_scene, write_scenes
 
 
 class Credulous:
@@ -86,6 +86,21 @@ def test_any_witness_is_graded_on_whole_screens_that_owe_nothing_to_the_teacher(
     shown = np.frombuffer(witness.frames[0].patches[0].rgb, np.uint8).reshape(pixels.shape)
     assert np.array_equal(shown[20:80], pixels[20:80])
     assert not shown[:20].any()
+
+
+def test_claims_off_screen_do_not_pad_the_hidden_count(eye, tmp_path):
+    sample, pixels = random_scene(1)
+    beside = Labelled(Claim(1, "teal robot", 20.0, 60.0), (270, 40, 290, 60), 0.0)
+    behind = Labelled(Claim(2, "teal robot", 20.0, 180.0), (70, 40, 90, 60), 0.0)
+    write_sample(tmp_path, "a", replace(sample, objects=[beside, behind]), pixels)
+    assert grade_witness(eye, tmp_path).tally.hidden == 0
+    assert grade_witness(Credulous(), tmp_path).tally.hidden_confirmed == 2
+
+
+def test_a_kind_met_once_gets_a_box_that_holds_at_other_distances():
+    windows = fit_windows([draw([Claim(1, "teal robot", 40.0, 0.0)])[0]])
+    near = Claim(1, "teal robot", 10.0, 5.0)
+    assert windows.box(CAMERA, near) == pytest.approx(place(near), abs=0.1)
 
 
 def test_a_witness_that_drops_a_claim_is_refused(copy_samples):

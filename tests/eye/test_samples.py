@@ -30,9 +30,9 @@ def test_a_sample_reads_as_it_was_written(tmp_path):
 
 def test_the_least_sample_as_windows_saves_it(tmp_path):
     least = {
-        "sample_format": 1,
+        "sample_format": 1.0,
         "teacher": "mine",
-        "camera": {"width": 8, "height": 6, "fov": 90},
+        "camera": {"width": 8.0, "height": 6, "fov": 90},
         "objects": [{"kind": "démon", "distance": 5, "bearing": 0, "box": [1, 1, 3, 3], "visible": 1}],
     }
     (tmp_path / "a.JSON").write_text(json.dumps(least, indent=2, ensure_ascii=False), "utf-8-sig", newline="\r\n")
