@@ -18,8 +18,8 @@ app = typer.Typer(
 )
 for command in (runs.campaign, runs.ab, pilots.tune, pilots.check_pilot, runs.status, machine.setup, machine.doctor):
     app.command()(command)
-for command in (results.report, results.view, results.replay, results.export):
-    app.command()(command)
+for reader in (results.report, results.view, results.replay, results.export):
+    app.command()(reader)
 eye.app.command()(runs.collect)
 app.add_typer(eye.app, name="eye")
 

@@ -105,6 +105,7 @@ def status(
         if not samples:
             raise BadInput(f"{eye}: a class has no grade of its own; give --samples DIR")
         judged = judge_own_eye(eye, *samples)
+        _say(f"Runs will go by this grade of {eye} until its code changes.")
         found = grade_status(grade_of(judged))
     else:
         witness = Eye.load(find_eye(eye))
