@@ -59,7 +59,8 @@ def open_eye(plan: EyePlan, inputs: Path, folder: Path, limits: Limits) -> Itera
 
         yield Eye.load(inputs / plan.source.path)
         return
-    invitation = Invitation("eye", "", plan.source, str(inputs.absolute()), {}, limits.pilot_cpu)
+    # An eye wins nothing by thinking longer, and may compile its code on the first frame that needs it.
+    invitation = Invitation("eye", "", plan.source, str(inputs.absolute()), {}, max(limits.pilot_cpu, limits.engine))
     with closing(ChildEye(invitation, folder, limits)) as child:
         child.ready()
         yield child

@@ -23,7 +23,7 @@ T = TypeVar("T")
 PRIVATE_PACKAGE = "_arena_guest"
 INSIDE = "ARENA_GUEST"
 MOST_ANSWER_BYTES = 2**20
-MOST_PRINTED, MOST_LAST_WORDS = 2000, 8000
+MOST_PRINTED, MOST_LAST_WORDS = 2000, 20_000
 """The bytes that are kept of what a class prints: in one call, and before it fails."""
 STACK_SECONDS = 1.0
 SET_UP_ALLOWANCE = 12
@@ -77,7 +77,7 @@ class Guest:
         if INSIDE in os.environ:  # each copy of the script would start another
             raise BadInput('importing its file starts a run: put that under `if __name__ == "__main__":`')
         folder.mkdir(parents=True, exist_ok=True)
-        self._limits, self._allowance, self._patience = limits, 1, 0.0
+        self._limits, self._cpu_seconds, self._allowance, self._patience = limits, invitation.cpu_seconds, 1, 0.0
         self._copies = (f"{folder.resolve()}/{PRIVATE_PACKAGE}/", f"{invitation.inputs}/{invitation.source.path}/")
         # A file, since a pipe would block a talkative class, and could lose its last words.
         self._output = os.memfd_create("printed")
@@ -163,7 +163,7 @@ class Guest:
             return GuestStalled(f"did not answer in {self._patience:g} s", self._last_words())
         status = self._end()
         if status == -signal.SIGPROF:
-            allowed = self._limits.pilot_cpu * self._allowance
+            allowed = self._cpu_seconds * self._allowance
             return GuestOverran(f"spent more than its {allowed:g} s of processor time", self._last_words())
         how = f"with status {status}" if status >= 0 else f"by signal {-status} ({signal.strsignal(-status)})"
         return self.dismiss(f"exited {how}")

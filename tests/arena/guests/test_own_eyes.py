@@ -25,6 +25,15 @@ class Bright:
         answers = ["seen" if any(frame.patches[0].rgb) else "not_seen" for frame in frames]
         return [[Verdict(claim.id, answer) for claim in frame.claims] for frame, answer in zip(frames, answers)]
 """
+WARMING = """
+import time
+
+class Warming(Bright):
+    def judge(self, frames):
+        end = time.thread_time() + 0.3
+        while time.thread_time() < end: pass
+        return super().judge(frames)
+"""
 FAKE = {"game": "fake", "seconds": 2}
 
 
@@ -100,6 +109,12 @@ def test_a_frame_that_ends_the_eye_spoils_no_other(tmp_path, write):
             with pytest.raises(GuestFailed, match=cause):
                 eye.judge([frame])
             assert eye.judge([good])[0][0].answer == "seen"
+
+
+def test_an_eye_is_not_held_to_a_pilots_processor_time(tmp_path, write):
+    write("warming.py", Path("eye.py").read_text() + WARMING)
+    options = {"eye": "warming.py:Warming", "trust_eye": True, "pilot_cpu_seconds": 0.2, "tanks": 1}
+    assert play_match(tmp_path, game="fake", seconds=0.1, **options).summary.seats[0].eye.visible_confirmed == 1
 
 
 def test_an_eye_that_no_pilot_uses_is_not_in_the_run():
