@@ -12,25 +12,21 @@ from arena.plan import MatchPlan
 class Site(Struct, frozen=True):
     """A node that is ready for a run. `folder` is its scratch folder."""
 
-    name: str
     folder: Path
-    builds: dict[str, str]
+    builds: dict[str, str] = {}
 
     @property
     def inputs(self) -> Path:
         return self.folder / "inputs"
 
-    @property
-    def eye_address(self) -> str:
-        return endpoint(self.folder, "eye")
-
 
 class Attempt(Struct, frozen=True):
-    """`number` is unique on its site."""
+    """`number` is unique on its site. `stalls` holds the ticks at which a pilot stalled in earlier attempts."""
 
     plan: MatchPlan
     site: Site
     number: int
+    stalls: list[int]
 
     @property
     def folder(self) -> Path:
@@ -53,5 +49,7 @@ class Attempt(Struct, frozen=True):
         return 1.5 * self.plan.limits.engine + self.plan.limits.pilot_stall
 
     @property
-    def start_patience(self) -> float:
-        return self.turn_patience + SET_UP_ALLOWANCE * self.plan.limits.pilot_stall
+    def first_turn_patience(self) -> float:
+        """Users' pilots are still being built."""
+        building = any(seat.pilot.source and not seat.pilot.built_in for seat in self.plan.seats)
+        return self.turn_patience + building * SET_UP_ALLOWANCE * self.plan.limits.pilot_stall

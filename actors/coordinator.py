@@ -1,95 +1,101 @@
-"""The actor that keeps every core playing a run's matches until its agenda is over."""
+"""The actor that keeps every core playing a run's matches, and commits them, until its agenda is over."""
 
 import asyncio
 import contextlib
-import itertools
 import time
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
-import ray
 
 from actors.attempt import Attempt
-from actors.crew import Crew, Node
-from arena.errors import EngineFault
+from actors.calls import Fuse, Unfit
+from actors.crew import Crew
+from actors.fleet import Fleet
+from actors.node import Node
+from actors.order import Order
+from arena.errors import EngineFault, Stall
 from arena.guests.snapshot import Files
 from arena.plan import MatchPlan
 from arena.run.agenda import Agenda
 from arena.run.folder import RunFolder
+from arena.run.probe import code_fingerprint
 from arena.run.progress import Progress
-from arena.run.schedule import plan_match
+from arena.run.roster import Roster
+
+QUEUE_NOTICE_SECONDS = 15
 
 
 class CoordinatorActor:
-    def __init__(self, folder: Path) -> None:
-        self._folder = RunFolder(folder)
-        self._agenda = Agenda(self._folder)
-        self._numbers = itertools.count(1)
-        self._playing: dict[int, tuple[MatchPlan, int]] = {}
-        self._heard: dict[int, float] = {}
-        self._notices: list[str] = []
-        self._changed = asyncio.Condition()
+    """It keeps nothing that the run's folder does not, so a new one carries on where a lost one stopped."""
 
-    async def play(self, jobs: int | None) -> None:
-        inputs = self._folder.input_files()
-        cores = {node["NodeID"]: int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]}
-        places = [node for turn in range(max(cores.values())) for node, count in cores.items() if turn < count]
-        places = places[: min(jobs or len(places), self._agenda.waiting)]
-        work: asyncio.Future[Any] = asyncio.gather(
-            *(self._use_node(node, places.count(node), inputs) for node in set(places))
-        )
-        over = asyncio.ensure_future(self._until(lambda: self._agenda.over))
-        for finished in (await asyncio.wait([work, over], return_when=asyncio.FIRST_COMPLETED))[0]:
-            finished.result()
-        work.cancel()
+    async def code(self) -> str:
+        return code_fingerprint()
+
+    async def open(self, order: Order) -> None:
+        folder = RunFolder(order.folder)
+        self._lock = folder.lock_for_commits()
+        self._agenda = Agenda(folder)
+        self._roster = Roster(self._agenda, order.jobs)
+        self._fleet = Fleet(order, self._agenda.run, folder.input_files(), self._roster, self._dispatch)
+        self._fuse, self._over = Fuse(), asyncio.Event()
+        self._playing: dict[Crew, MatchPlan] = {}
+        self._queued_since: float | None = time.monotonic()
+
+    async def play(self) -> None:
+        self._fuse.run(self._fleet.survey(self._fuse))
+        await self._fuse.guard(self._over.wait())
+        self._fuse.blow(EngineFault("the run is over"))
 
     async def heartbeat(self, attempt: int, tick: int) -> None:
-        if attempt in self._playing:
-            self._heard[attempt] = time.monotonic()
-            self._playing[attempt] = self._playing[attempt][0], tick
+        if crew := self._fleet.crews.get(attempt):
+            crew.heartbeat(tick)
 
     async def progress(self) -> Progress:
-        notices, self._notices = self._notices, []
-        playing = {plan.id: tick / plan.ticks for plan, tick in self._playing.values()}
+        notices, self._fleet.notices = self._fleet.notices + self._queue_notice(), []
+        playing = {plan.id: crew.tick / plan.ticks for crew, plan in self._playing.items()}
         return Progress(len(self._agenda.results), self._agenda.run.matches, playing, notices, self._agenda.over)
 
-    async def _until(self, condition: Callable[[], object]) -> None:
-        async with self._changed:
-            await self._changed.wait_for(condition)
+    def _queue_notice(self) -> list[str]:
+        if self._fleet.begun or self._queued_since is None:
+            return []
+        if not any(post.cores for post in self._roster.posts):
+            self._queued_since = time.monotonic()
+        elif time.monotonic() > self._queued_since + QUEUE_NOTICE_SECONDS:
+            self._queued_since = None
+            return ["every core is taken by other work; this run starts when one is free"]
+        return []
 
-    async def _use_node(self, node_id: str, slots: int, inputs: Files) -> None:
-        node = Node(node_id, self._agenda.run)
-        crews = [Crew(node, len(plan_match(self._agenda.run, 1).seats)) for _ in range(slots)]
-        await node.prepare(inputs)
-        await asyncio.gather(*map(self._use_slot, crews))
+    def _dispatch(self) -> None:
+        if self._agenda.over:
+            self._over.set()
+        for post, plan in self._roster.assign():
+            node, self._fleet.begun = self._fleet.nodes[post], True
+            self._fuse.run(self._attempt(node, node.idle.pop(), plan))
 
-    async def _use_slot(self, crew: Crew) -> None:
-        while True:
-            await self._until(lambda: self._agenda.waiting)
-            plan = self._agenda.take()
-            if not await self._attempt(crew, Attempt(plan, crew.node.site, next(self._numbers))):
-                crew = Crew(crew.node, len(plan.seats))
-            async with self._changed:
-                self._changed.notify_all()
-
-    async def _attempt(self, crew: Crew, attempt: Attempt) -> bool:
-        """Whether it counted. If not, the crew is dismissed."""
-        plan, agenda, started = attempt.plan, self._agenda, time.monotonic()
-        self._playing[attempt.number] = plan, 0
-        me, files = ray.get_runtime_context().current_actor, None
+    async def _attempt(self, node: Node, crew: Crew, plan: MatchPlan) -> None:
+        attempt = Attempt(plan, node.site, next(self._fleet.numbers), self._agenda.stalls(plan.id))
+        self._fleet.crews[attempt.number], self._playing[crew], crew.tick = crew, plan, 0
+        started, files = time.monotonic(), None
         try:
-            summary, checksum = await crew.play(attempt, agenda.stalls(plan.id), me, self._heard)
-            files = await crew.node.collect(attempt)
-            agenda.commit(plan, attempt.site.name, time.monotonic() - started, summary, checksum, files)
+            eye = await node.fuse.guard(self._fleet.eye_for(node))
+            summary, checksum = await node.fuse.guard(crew.play(attempt, eye))
+            files = await node.fuse.guard(node.collect(attempt))
+            self._agenda.commit(plan, node.post.name, time.monotonic() - started, summary, checksum, files)
         except EngineFault as fault:
-            crew.dismiss()
+            node.dismiss(crew)
             with contextlib.suppress(EngineFault):
-                files = files or await crew.node.collect(attempt)
-            agenda.void(plan, attempt.site.name, fault, files or {})
-            self._notices.append(f"match {plan.id}: an attempt was voided: {fault}")
-            return False
-        finally:
-            del self._playing[attempt.number]
-            self._heard.pop(attempt.number, None)
-        return True
+                files = files or await node.fuse.guard(node.collect(attempt))
+            self._void(node, plan, fault, files or {})
+        else:
+            self._roster.release(node.post, plan, failed=False)
+            if not node.fuse.blown:
+                node.idle.append(crew)
+                node.post.idle += 1
+        del self._fleet.crews[attempt.number], self._playing[crew]
+        self._dispatch()
+
+    def _void(self, node: Node, plan: MatchPlan, fault: EngineFault, files: Files) -> None:
+        post, why = node.post, str(fault).partition("\n")[0]
+        self._agenda.void(plan, post.name, fault, files)
+        self._fleet.notices.append(f"match {plan.id}: an attempt on {post.name} was voided: {why}")
+        self._roster.release(post, plan, failed=not isinstance(fault, Stall))
+        if self._roster.benches(post):
+            node.fuse.blow(Unfit(f"it failed {post.strikes} times in a row; the last time, {why}"))
+        node.fuse.run(self._fleet.hire(node))

@@ -1,117 +1,93 @@
-"""The coordinator's hold on a node's actors."""
+"""The coordinator's hold on the actors that play one match at a time."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Mapping
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
-from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from actors.attempt import Attempt, Site
-from actors.eye import EyeActor
+from actors.calls import BIRTH_SECONDS, Fuse, named, spawn
+from actors.eye import EyeActor, EyeAddress, EyeSilent
 from actors.host import HostActor
-from actors.keeper import KeeperActor
 from actors.referee import RefereeActor
 from actors.seat import SeatActor
 from arena.blackbox.summary import Summary
 from arena.errors import EngineFault
-from arena.guests.snapshot import Files
 from arena.run.record import RunRecord
 
 
-def spawn(actor: type, node_id: str, *arguments: Any) -> Any:
-    """Actors ask Ray for no cores, since those of a match take turns: the coordinator counts cores itself."""
-    placement = NodeAffinitySchedulingStrategy(node_id, soft=False)
-    return ray.remote(actor).options(num_cpus=0, scheduling_strategy=placement).remote(*arguments)
+class EyeService:
+    """One life of an eye. With an `ip` it serves other nodes too."""
 
+    def __init__(self, node_id: str, site: Site, run: RunRecord, ip: str | None) -> None:
+        self._actor, self.fuse = spawn(EyeActor, node_id), Fuse()
+        self._address: asyncio.Future[EyeAddress] = asyncio.get_running_loop().create_future()
+        self.fuse.run(self._serve(site, run, ip))
 
-async def named(who: str, work: Awaitable[Any]) -> Any:
-    """Whatever goes wrong with an actor comes out as an EngineFault."""
-    try:
-        return await work
-    except RayTaskError as error:
-        if isinstance(error.cause, EngineFault):
-            raise error.cause from None
-        raise EngineFault(f"{who} failed: {error.cause}\n{error.traceback_str}") from None
-    except RayError:
-        raise EngineFault(f"{who} was lost") from None
+    async def address(self) -> EyeAddress:
+        return await asyncio.shield(self._address)
 
-
-class Node:
-    """A machine with its keeper and its eye."""
-
-    site: Site
-
-    def __init__(self, node_id: str, run: RunRecord) -> None:
-        self.id, self._run = node_id, run
-        self._keeper = spawn(KeeperActor, node_id)
-        self._eye = spawn(EyeActor, node_id) if run.eyes else None
-        self._serving: asyncio.Future[Any] | None = None
-        self._opening = asyncio.Lock()
-
-    async def prepare(self, inputs: Files) -> None:
-        self.site = await named("the keeper", self._keeper.prepare.remote(self._run.game, inputs))
-
-    async def open_eye(self) -> asyncio.Future[Any]:
-        """Starts the eye, anew if it was lost. The future fails when it is lost again."""
-        async with self._opening:
-            if self._serving is None or self._serving.done():
-                if self._serving and self._eye:
-                    ray.kill(self._eye)
-                    self._eye = spawn(EyeActor, self.id)
-                self._serving = asyncio.get_running_loop().create_future()
-                if self._eye:
-                    opened = self._eye.open.remote(self.site, self._run.eyes, self._run.limits)
-                    self._serving = asyncio.ensure_future(self._serve(opened))
-            return self._serving
-
-    async def _serve(self, opened: Awaitable[None]) -> None:
-        assert self._eye
-        await named("the eye", opened)
-        await named("the eye", self._eye.serve.remote())
-
-    async def collect(self, attempt: Attempt) -> Files:
-        files: Files = await named("the keeper", self._keeper.collect.remote(attempt))
-        return files
+    async def _serve(self, site: Site, run: RunRecord, ip: str | None) -> None:
+        try:
+            self._address.set_result(await named("the eye", self._actor.open.remote(site, ip), BIRTH_SECONDS))
+            await named("the eye", self._actor.serve.remote(run.eyes, run.limits))
+        finally:
+            ray.kill(self._actor)
 
 
 class Crew:
-    """The actors that play one match at a time on a node. After a fault, none of them is trusted again."""
+    """After a fault, none of its actors is trusted again. `tick` is how far its match has got."""
 
-    def __init__(self, node: Node, seats: int) -> None:
-        self.node = node
-        self._host, self._referee = spawn(HostActor, node.id), spawn(RefereeActor, node.id)
-        self._seats = [spawn(SeatActor, node.id) for _ in range(seats)]
+    def __init__(self, node_id: str, cores: int) -> None:
+        self._node_id = node_id
+        self._host = spawn(HostActor, node_id, num_cpus=cores)
+        self._referee: Any = None
+        self._seats: list[Any] = []
+        self.tick, self._heard = 0, 0.0
 
-    async def play(
-        self, attempt: Attempt, stalls: list[int], coordinator: Any, heard: Mapping[int, float]
-    ) -> tuple[Summary, str]:
-        """`heard` holds the time of each attempt's last heartbeat."""
-        count = len(attempt.plan.seats)
-        self._seats += [spawn(SeatActor, self.node.id) for _ in range(count - len(self._seats))]
-        eye = await self.node.open_eye()
-        work = asyncio.gather(
-            named("the referee", self._referee.play.remote(attempt)),
-            named("the host", self._host.play.remote(attempt, coordinator)),
-            *(named(f"seat {i}", self._seats[i].play.remote(attempt, i, stalls)) for i in range(count)),
-        )
-        started = time.monotonic()
+    async def ready(self) -> None:
+        await named("the host", self._host.ready.remote(), BIRTH_SECONDS)
+
+    def heartbeat(self, tick: int) -> None:
+        self.tick, self._heard = tick, time.monotonic()
+
+    async def play(self, attempt: Attempt, eye: EyeService | None) -> tuple[Summary, str]:
+        """The match's summary, and the checksum of its black box."""
+        self._referee = self._referee or spawn(RefereeActor, self._node_id)
+        self._seats += [spawn(SeatActor, self._node_id) for _ in attempt.plan.seats[len(self._seats) :]]
+        if eye is None:
+            return await self._play(attempt, None)
         try:
-            while not work.done():
-                await asyncio.wait([work, eye], timeout=1, return_when=asyncio.FIRST_COMPLETED)
-                if eye.done():
-                    eye.result()
-                last = heard.get(attempt.number)
-                deadline = started + attempt.start_patience if last is None else last + attempt.turn_patience
-                if time.monotonic() > deadline + attempt.plan.limits.engine:
-                    raise EngineFault("the host or the referee has stopped")
+            address = await eye.fuse.guard(eye.address())
+            return await eye.fuse.guard(self._play(attempt, address))
+        except EyeSilent as fault:
+            eye.fuse.blow(fault)
+            raise
+
+    def dismiss(self) -> None:
+        for actor in filter(None, (self._host, self._referee, *self._seats)):
+            ray.kill(actor)
+
+    async def _play(self, attempt: Attempt, eye: EyeAddress | None) -> tuple[Summary, str]:
+        self.heartbeat(0)
+        seats = enumerate(self._seats[: len(attempt.plan.seats)])
+        refereed = asyncio.ensure_future(named("the referee", self._referee.play.remote(attempt)))
+        hosted = asyncio.ensure_future(
+            named("the host", self._host.play.remote(attempt, ray.get_runtime_context().current_actor))
+        )
+        work = asyncio.gather(
+            refereed, hosted, *(named(f"seat {at}", seat.play.remote(attempt, at, eye)) for at, seat in seats)
+        )
+        try:
+            while not (await asyncio.wait([work], timeout=0.5))[0]:
+                patience = attempt.turn_patience + (
+                    attempt.plan.limits.engine if self.tick else attempt.first_turn_patience
+                )
+                if time.monotonic() > self._heard + patience:
+                    who = "the host" if not hosted.done() else "the referee" if not refereed.done() else "a seat"
+                    raise EngineFault(f"{who} was not heard from in {patience:g} s")
             outcome: tuple[Summary, str] = work.result()[0]
             return outcome
         finally:
             work.cancel()
-
-    def dismiss(self) -> None:
-        for actor in (self._host, self._referee, *self._seats):
-            ray.kill(actor)

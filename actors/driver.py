@@ -1,62 +1,60 @@
-"""Ray's driver: a process of its own under the janitor, so that Ray never touches a user's program.
+"""Ray's driver for a run: starts or joins Ray, starts the coordinator, and reports its progress."""
 
-It writes one line of JSON for each `Report` to standard output. launch.py starts it.
-"""
-
-import os
-import sys
-import warnings
 from pathlib import Path
 
-import msgspec
 import ray
-from ray.exceptions import RayTaskError
+from ray.exceptions import RayError, RayTaskError
 
+from actors.calls import spawn
 from actors.coordinator import CoordinatorActor
-from actors.crew import spawn
-from actors.launch import Order, Report
-from actors.rayhost import start_node
-from arena.errors import BadInput
+from actors.order import Order, Report
+from actors.outpost import Reporter, man_outpost
+from actors.rayhost import connect, start_node
+from arena.errors import BadInput, EngineFault
 from arena.games import find_game
 from arena.run.folder import RunFolder
 
 REPORT_SECONDS = 0.5
 
 
-def connect(order: Order) -> None:
-    quiet = {"log_to_driver": False, "logging_level": "ERROR"}
-    if order.address:
-        try:
-            ray.init(order.address, **quiet)  # type: ignore[arg-type]
-        except (ConnectionError, ValueError) as error:
-            raise BadInput(f"address: no Ray cluster answers at {order.address}: {error}") from None
-        return
-    find_game(RunFolder(order.folder).record().game).types()  # imported once, here, for every worker
-    node = start_node(Path.cwd(), order.jobs or 1)
-    ray.init(node.gcs_address, _temp_dir=node.temp_dir, **quiet)  # type: ignore[arg-type]
-
-
-def main(order: Order) -> None:
-    reports = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)
-    warnings.simplefilter("ignore", FutureWarning)
-
-    def report(news: Report) -> None:
-        reports.write(msgspec.json.encode(news) + b"\n")
-
+def drive(order: Order, report: Reporter) -> None:
+    if order.cluster:
+        connect(order.cluster.address)
+    else:
+        find_game(RunFolder(order.folder).record().game).types()  # imported once, here, for every worker
+        node = start_node(Path.cwd(), order.jobs or 1)
+        connect(node.gcs_address, _temp_dir=node.temp_dir)
+    coordinator = spawn(CoordinatorActor, ray.get_runtime_context().get_node_id())
+    if order.cluster:
+        _require_same_code(coordinator.code.remote(), order.cluster.code)
     try:
-        connect(order)
-        coordinator = spawn(CoordinatorActor, ray.get_runtime_context().get_node_id(), Path(order.folder))
-        playing = coordinator.play.remote(order.jobs)
-        while not ray.wait([playing], timeout=REPORT_SECONDS)[0]:
+        ray.get(coordinator.open.remote(order))
+        playing, ended = coordinator.play.remote(), False
+        while not ended:
+            ended = bool(ray.wait([playing], timeout=REPORT_SECONDS)[0])
             report(Report(ray.get(coordinator.progress.remote())))
         ray.get(playing)
-        report(Report(ray.get(coordinator.progress.remote())))
-    except (RayTaskError, BadInput) as error:
-        cause = getattr(error, "cause", error)
-        report(Report(error=str(cause), bad_input=isinstance(cause, BadInput)))
-    os._exit(0)  # the janitor ends Ray far sooner than Ray ends itself
+    except RayTaskError as error:
+        if isinstance(error.cause, BadInput | EngineFault):
+            raise error.cause from None
+        if isinstance(error.cause, OSError):
+            why = error.cause.strerror
+            raise EngineFault(
+                f"cannot write to {order.folder}: {why}. Mend that, and the same command resumes"
+            ) from None
+        raise
+
+
+def _require_same_code(theirs: "ray.ObjectRef[str]", ours: str) -> None:
+    try:
+        same = ray.get(theirs) == ours
+    except RayError as error:
+        if "ModuleNotFoundError" not in str(error):
+            raise
+        raise BadInput("address: this machine's node runs in a Python that does not have the arena") from None
+    if not same:
+        raise BadInput("address: the arena has changed since this machine's node was started: start the cluster again")
 
 
 if __name__ == "__main__":
-    main(msgspec.json.decode(sys.argv[1], type=Order))
+    man_outpost(Order, drive)

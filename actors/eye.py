@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
+from pathlib import Path
+from tempfile import mkdtemp
 
 import msgspec
 import zmq
 from msgspec import Struct
 
 from actors.attempt import Site
-from actors.wire import Link, encode, open_socket
+from actors.curve import Keys, lock_server
+from actors.wire import Link, encode, endpoint, open_socket
 from arena.errors import EngineFault
 from arena.guests.eyes import open_eye
 from arena.plan import EyePlan, Limits
@@ -35,19 +38,39 @@ class Judgement(Struct, frozen=True, array_like=True):
 _read_question = msgspec.msgpack.Decoder(Question).decode
 
 
+class EyeAddress(Struct, frozen=True):
+    endpoint: str
+    keys: Keys | None = None
+
+
+class EyeSilent(EngineFault):
+    """The eye is to be replaced."""
+
+
 class EyeLine:
-    def __init__(self, address: str, patience: float) -> None:
-        self._link: Link[Judgement] = Link(address, Judgement, "the eye", patience)
-        self._asked = 0
-        self.close = self._link.close
+    """It connects when it is first used."""
+
+    def __init__(self, address: EyeAddress | None, patience: float) -> None:
+        self._address, self._patience, self._asked = address, patience, 0
+        self._link: Link[Judgement] | None = None
 
     def ask(self, eye: str, frame: Frame) -> list[Verdict]:
+        if self._link is None:
+            assert self._address
+            self._link = Link(self._address.endpoint, Judgement, "the eye", self._patience, keys=self._address.keys)
         self._asked += 1
-        self._link.send(Question(self._asked, eye, frame))
-        judgement = self._link.receive()
+        try:
+            self._link.send(Question(self._asked, eye, frame))
+            judgement = self._link.receive()
+        except EngineFault as fault:
+            raise EyeSilent(str(fault)) from None
         if judgement.refusal or judgement.id != self._asked:
             raise EngineFault(f"the eye refused a frame: {judgement.refusal or 'it answered another'}")
         return judgement.verdicts
+
+    def close(self) -> None:
+        if self._link:
+            self._link.close()
 
 
 def answer(eyes: Mapping[str, Witness], messages: list[bytes]) -> list[Judgement]:
@@ -57,7 +80,7 @@ def answer(eyes: Mapping[str, Witness], messages: list[bytes]) -> list[Judgement
     for place, message in enumerate(messages):
         try:
             question = _read_question(message)
-        except (msgspec.DecodeError, ValueError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             judgements[place] = Judgement(0, [], f"it is malformed: {error}")
             continue
         if question.eye in eyes:
@@ -75,7 +98,7 @@ def _judge(eye: Witness, questions: list[Question]) -> list[Judgement]:
     except Exception as error:
         if len(questions) > 1:
             return [judgement for question in questions for judgement in _judge(eye, [question])]
-        return [Judgement(questions[0].id, [], f"{error}\n{getattr(error, 'traceback', '')}".strip())]
+        return [Judgement(questions[0].id, [], f"{error}\n{getattr(error, 'traceback', '')}".strip() or repr(error))]
     return [Judgement(question.id, verdicts) for question, verdicts in zip(questions, answers, strict=True)]
 
 
@@ -90,16 +113,20 @@ def serve(socket: zmq.Socket[bytes], eyes: Mapping[str, Witness]) -> None:
 
 
 class EyeActor:
-    def open(self, site: Site, plans: dict[str, EyePlan], limits: Limits) -> None:
-        self._opened = opened = ExitStack()
-        self._eyes = {
-            key: opened.enter_context(open_eye(plan, site.inputs, site.folder / f"eye-{key}", limits))
-            for key, plan in plans.items()
-        }
-        self._socket = open_socket(zmq.ROUTER, None)
-        self._socket.bind(site.eye_address)
+    def open(self, site: Site, ip: str | None) -> EyeAddress:
+        """With an `ip` it serves other machines. Questions queue up until `serve` has loaded the eyes."""
+        self._inputs, self._folder = site.inputs, Path(mkdtemp(prefix="eye", dir=site.folder))
+        self._socket = open_socket(zmq.ROUTER)
+        keys = lock_server(self._socket) if ip else None
+        self._socket.bind(f"tcp://{ip}:*" if ip else endpoint(self._folder, "in"))
+        return EyeAddress(self._socket.getsockopt_string(zmq.LAST_ENDPOINT), keys)
 
-    def serve(self) -> None:
+    def serve(self, plans: dict[str, EyePlan], limits: Limits) -> None:
         """Never returns."""
-        while True:
-            serve(self._socket, self._eyes)
+        with ExitStack() as opened:
+            eyes = {
+                key: opened.enter_context(open_eye(plan, self._inputs, self._folder / key, limits))
+                for key, plan in plans.items()
+            }
+            while True:
+                serve(self._socket, eyes)

@@ -1,89 +1,80 @@
-"""Starts Ray's driver for a run, out of the caller's process, and follows it. This module does not import Ray."""
+"""Starts Ray's driver for a run and follows it. A driver or coordinator that is lost is replaced."""
 
-import os
-import secrets
-import subprocess
-import sys
-from collections.abc import Generator
+import time
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import BinaryIO
 
-import msgspec
-from msgspec import Struct
+from msgspec.structs import replace
 
-from arena.errors import BadInput, EngineFault
-from arena.janitor import janitor_command, make_scratch
+from actors.address import find_cluster, require_answer
+from actors.environment import for_local_ray
+from actors.order import Cluster, Order
+from actors.outpost import Lost, Outpost
+from arena.errors import BadInput
+from arena.run.folder import RunFolder
+from arena.run.probe import code_fingerprint
 from arena.run.progress import Progress
+from arena.run.requirements import installed_pins
 
-EVERY_RAY = {
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or Ray uploads the working folder under `uv run`
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
-LOCAL_RAY = {
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # stay on loopback, and do not find an address by way of a DNS server
-    "RAY_AUTH_MODE": "token",  # loopback is open to the machine's other users
-    "RAY_worker_niceness": "0",
-    "RAY_enable_metrics_collection": "0",
-    "RAY_task_events_report_interval_ms": "0",
-    "RAY_event_stats": "0",
-    "RAY_start_python_gc_manager_thread": "0",
-    "RAY_core_worker_internal_heartbeat_ms": "5000",
-    "RAY_report_worker_backlog_interval_ms": "10000",
-    "RAY_raylet_report_resources_period_milliseconds": "1000",
-    "RAY_memory_monitor_refresh_ms": "0",
-    "RAY_debug_dump_period_milliseconds": "0",
-    "RAY_get_check_signal_interval_milliseconds": "5000",
-}
+LAUNCHES = 4
+"""In a row, without a match ending."""
+START_SECONDS = 120
+POLL_SECONDS = 0.25
 
 
-class Order(Struct, frozen=True):
-    folder: str
-    jobs: int | None
-    address: str | None
+def play_run(
+    folder: RunFolder, lock: BinaryIO, jobs: int | None, address: str | None, eye_on: str | None
+) -> Generator[Progress, None, None]:
+    """Ends when the run does, or with KeyboardInterrupt when it is asked to stop."""
+    order, environment = Order(str(folder.path.absolute()), jobs), for_local_ray()
+    if address:
+        address, environment = find_cluster(address)
+        order = replace(order, cluster=Cluster(address, code_fingerprint(), installed_pins()), eye_on=eye_on)
+    patience, latest, fruitless = folder.record().limits.engine, None, 0
+    while True:
+        try:
+            with closing(Outpost("actors.driver", order, environment, lock)) as driver:
+                for progress in _follow(driver, folder, patience):
+                    fruitless *= latest is not None and progress.ended == latest.ended
+                    yield (latest := progress)
+                return
+        except (Lost, BadInput) as error:
+            # What was sound at first and is missing now is a node that has yet to come back.
+            if (fruitless := fruitless + 1) == LAUNCHES or (isinstance(error, BadInput) and fruitless == 1):
+                raise
+            if latest:
+                yield replace(latest, playing={}, notices=[f"{str(error).splitlines()[0]}; starting again"])
+            if address:
+                _await_cluster(address, folder, patience)
 
 
-class Report(Struct, frozen=True):
-    progress: Progress | None = None
-    error: str | None = None
-    bad_input: bool = False
-
-
-def _environment(order: Order) -> dict[str, str]:
-    if order.address:
-        return {**os.environ, **EVERY_RAY}
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-    return {**inherited, **EVERY_RAY, **LOCAL_RAY, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-
-
-def play_run(order: Order, lock: BinaryIO) -> Generator[Progress, None, None]:
-    """Ends when the run does. However it ends, or this process does, nothing of the run is left on this machine.
-
-    The janitor shares `lock` until it has ended everything that could write to the run's folder.
-    """
-    scratch = make_scratch()
-    driver = (sys.executable, "-P", "-m", "actors.driver", msgspec.json.encode(order).decode())
-    with (
-        (scratch / "driver.log").open("w+b") as log,
-        subprocess.Popen(
-            janitor_command(scratch, *driver),
-            cwd=scratch,  # Ray puts the driver's folder on each worker's path, and a user's may hold a pilot.py
-            env=_environment(order),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            pass_fds=[lock.fileno()],
-            start_new_session=True,
-        ) as janitor,
-    ):
-        assert janitor.stdout
-        for line in janitor.stdout:
-            report = msgspec.json.decode(line, type=Report)
-            if report.progress is None:
-                raise (BadInput if report.bad_input else EngineFault)(report.error)
+def _follow(driver: Outpost, folder: RunFolder, patience: float) -> Iterator[Progress]:
+    """Silence is counted in polls, so time that this process spends suspended is not held against the driver."""
+    allowed, silent = START_SECONDS + patience, 0.0
+    while silent < allowed:
+        _heed_stop(folder)
+        silent += POLL_SECONDS
+        if (report := driver.hear(POLL_SECONDS)) and report.progress:
             yield report.progress
             if report.progress.over:
                 return
-        log.seek(max(log.seek(0, os.SEEK_END) - 2000, 0))
-        raise EngineFault(f"Ray's driver ended before the run did. {log.read().decode(errors='replace')}".strip())
+            allowed, silent = patience + 1, 0.0
+    raise Lost(f"Ray or the coordinator was not heard from in {allowed:g} s")
+
+
+def _await_cluster(address: str, folder: RunFolder, patience: float) -> None:
+    deadline = time.monotonic() + patience + START_SECONDS
+    while True:
+        _heed_stop(folder)
+        time.sleep(1)
+        try:
+            return require_answer(address)
+        except BadInput as error:
+            if time.monotonic() > deadline:
+                raise Lost(str(error)) from None
+
+
+def _heed_stop(folder: RunFolder) -> None:
+    if folder.asked_to_stop():
+        raise KeyboardInterrupt

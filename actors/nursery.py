@@ -17,42 +17,70 @@ def worker_command(address: str) -> list[str]:
 
 
 def open_nursery(address: str) -> None:
-    """Call it before this process has a second thread. `address` is a path in a private folder."""
+    """This process becomes the nursery, and the call returns in a child of it. If either ends, both do.
+
+    Call it before there is a second thread. `address` is a path in a private folder.
+    """
     import gc
+    import traceback
 
     listener = socket(AF_UNIX, SOCK_SEQPACKET)
     listener.bind(address)
     listener.listen(256)
     gc.freeze()  # or each worker's collector would copy the pages that they all share
-    if os.fork() == 0:
+    if caller := _fork():
         try:
-            _become_worker(*_await_birth(listener))
+            _become_worker(*_await_birth(listener, caller))
+        except Exception:
+            traceback.print_exc()
         finally:
             os._exit(1)
     listener.close()
 
 
-def _await_birth(listener: socket) -> tuple[list[str], dict[str, str]]:
+def _fork() -> int:
+    from arena.lifetime import die_with_parent
+
+    parent, child = os.getpid(), os.fork()
+    if not child:
+        die_with_parent(parent)
+    return child
+
+
+def _await_birth(listener: socket, caller: int) -> tuple[list[str], dict[str, str]]:
     """Returns only in a new child."""
     import signal
 
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    def reap(*_: object) -> None:
+        while ended := os.waitpid(-1, os.WNOHANG)[0]:
+            if ended == caller:
+                os._exit(1)
+
+    signal.signal(signal.SIGCHLD, reap)
+    reap()
     while True:
-        caller = listener._accept()[0]  # type: ignore[attr-defined]
-        request = os.read(caller, MOST_REQUEST_BYTES)
-        os.close(caller)
-        if request and os.fork() == 0:
+        line = listener._accept()[0]  # type: ignore[attr-defined]
+        request = os.read(line, MOST_REQUEST_BYTES)
+        os.close(line)
+        if request and not _fork():
             listener.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             return marshal.loads(request)  # type: ignore[no-any-return]
 
 
 def _become_worker(arguments: list[str], environment: dict[str, str]) -> None:
+    import threading
+
+    import ray
     from ray._private.workers.default_worker import initialize_default_worker
 
     os.setpgid(0, 0)  # Ray ends a worker's group with it
     os.environ.update(environment)
-    initialize_default_worker([word for word in arguments if not word.startswith("--language=")])[1].main_loop()
+    mode, worker = initialize_default_worker([word for word in arguments if not word.startswith("--language=")])
+    if mode == ray.WORKER_MODE:
+        worker.main_loop()
+    else:
+        threading.Event().wait()  # it spills objects to disk, on Ray's own threads
 
 
 if __name__ == "__main__":

@@ -4,18 +4,22 @@ Ray's dashboard, agents and monitors cost more than a short run does, and they a
 providers. Ray has no public way to leave them out, so this uses its private start-up, which is why Ray is pinned.
 """
 
+import logging
 import subprocess
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import ray
 from ray._private import services
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 from ray._private.workers import default_worker  # noqa: F401 (imported once, here, for every worker)
 from ray._raylet import persist_port  # type: ignore[attr-defined]
+from ray.exceptions import AuthenticationError
 
 from actors.nursery import open_nursery, worker_command
+from arena.errors import BadInput
 
 OBJECT_STORE_BYTES = 512 * 2**20
 NO_AGENT = 'sh -c "exec cat"'
@@ -33,7 +37,7 @@ class _LeanNode(Node):
         super().start_raylet(*arguments, **options)
 
 
-def start_node(scratch: Path, cores: int, **parameters: Any) -> Node:
+def start_node(scratch: Path, cores: int, head: bool = True, **parameters: Any) -> Node:
     nursery = str(scratch / "nursery")
     open_nursery(nursery)
     start_process = services.start_ray_process
@@ -52,7 +56,20 @@ def start_node(scratch: Path, cores: int, **parameters: Any) -> Node:
         **parameters,
     )
     with patch.object(services, "start_ray_process", start_lean):
-        return _LeanNode(settings, head=True, shutdown_at_exit=False)
+        return _LeanNode(settings, head=head, shutdown_at_exit=False)
+
+
+def connect(address: str, **options: Any) -> None:
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
+    except AuthenticationError:
+        raise BadInput(f"address: the cluster at {address} wants its key: join it, or set RAY_AUTH_TOKEN") from None
+    except ConnectionError as error:
+        raise BadInput(
+            f"address: this machine is not a node of a cluster at {address}: join it first ({error})"
+        ) from None
+    except RuntimeError as error:
+        raise BadInput(f"address: {error}") from None
 
 
 def _lean(flag: str, nursery: str) -> str:

@@ -3,18 +3,18 @@
 from contextlib import closing
 
 from actors.attempt import Attempt
-from actors.eye import EyeLine
+from actors.eye import EyeAddress, EyeLine
 from actors.wire import Link
 from arena.match.messages import Call
 from arena.match.seat import Seat
 
 
 class SeatActor:
-    def play(self, attempt: Attempt, index: int, stalls: list[int]) -> None:
-        site, plan = attempt.site, attempt.plan
+    def play(self, attempt: Attempt, index: int, eye_address: EyeAddress | None) -> None:
+        plan, inputs = attempt.plan, attempt.site.inputs
         with (
-            closing(EyeLine(site.eye_address, plan.limits.engine)) as eye,
-            closing(Seat(plan, index, attempt.folder / str(index), site.inputs, eye.ask, stalls)) as seat,
+            closing(EyeLine(eye_address, plan.limits.engine)) as eye,
+            closing(Seat(plan, index, attempt.folder / str(index), inputs, eye.ask, attempt.stalls)) as seat,
             closing(Link[Call](attempt.seat_address(index), Call, "the host", None)) as host,
         ):
             host.send(seat.greeting)

@@ -3,11 +3,11 @@
     python -m arena.janitor FOLDER [COMMAND...]
 
 When its standard input closes, which it does if its starter dies in any way, or when the command ends, it kills
-every descendant and removes the folder. Orphans become its children, so none can slip away.
+every descendant and removes the folder. Orphans become its children, so none can slip away. Until then it caps the
+logs in the folder.
 """
 
 import contextlib
-import ctypes
 import os
 import select
 import shutil
@@ -15,16 +15,18 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
 
-from arena.lifetime import SWEEPER
+from arena.lifetime import SWEEPER, adopt_orphans
+from arena.logs import cap_logs
 
-PR_SET_CHILD_SUBREAPER = 36
 OUTER_SCRATCH = "ARENA_SCRATCH"
 LONGEST_TEMP = 20
 """The paths of Unix sockets inside the folder must stay under 108 bytes."""
+ROUND_SECONDS = 3
 
 
 def make_scratch() -> Path:
@@ -51,27 +53,32 @@ def _end_descendants() -> None:
                 pass
 
 
-def _watch(command: list[str]) -> int:
+def _watch(folder: Path, command: list[str]) -> int:
     """The command's exit status, or 1 if it is cut short."""
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL) if command else None
+    os.dup2(2, 1)  # so that whoever reads the command's output sees its end
     ends = [sys.stdin.fileno(), *([os.pidfd_open(child.pid)] if child else [])]
-    while sys.stdin.fileno() not in select.select(ends, [], [], 1)[0]:
+    while sys.stdin.fileno() not in select.select(ends, [], [], ROUND_SECONDS)[0]:
         while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG) if child else None) is not None:
             if child and ended.si_pid == child.pid:
                 return ended.si_status if ended.si_code == os.CLD_EXITED else 1
+        cap_logs(folder)
     return 1
 
 
 def main(folder: str, *command: str) -> int:
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     os.environ[OUTER_SCRATCH] = folder
     for signum in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(signum, lambda *_: os.dup2(os.open(os.devnull, os.O_RDONLY), 0))
     try:
-        return _watch(list(command))
+        return _watch(Path(folder), list(command))
     finally:
         _end_descendants()
         shutil.rmtree(folder, ignore_errors=True)
+        if not command:  # those who work in the folder are not its children, and may have gone on for a moment
+            time.sleep(ROUND_SECONDS)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -3,12 +3,13 @@
 import itertools
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from actors.launch import Order, play_run
+from actors.launch import play_run
+from arena.errors import BadInput, EngineFault
 from arena.guests.snapshot import Files
 from arena.report.file import leave_report
 from arena.run.agenda import Agenda
@@ -23,6 +24,7 @@ from arena.spec.reading import Request, read_request
 from arena.spec.resolve import resolve
 
 OnProgress = Callable[[Progress], None]
+STOP_SECONDS = 30
 
 
 def run_campaign(spec: Path | str | None = None, *, on_progress: OnProgress | None = None, **options: Any) -> Run:
@@ -45,6 +47,28 @@ def load(path: Path | str) -> Run:
     return Run(path)
 
 
+def stop_run(path: Path | str) -> bool:
+    """End the run that is playing in a folder, as Ctrl-C would, and wait until it has. False if none is."""
+    folder, deadline = RunFolder(path), time.monotonic() + STOP_SECONDS
+    if not folder.is_running():
+        folder.record()
+        return False
+    while folder.is_running():
+        if time.monotonic() > deadline:
+            raise EngineFault(f"the run in {path} has not stopped in {STOP_SECONDS} s: is its process suspended?")
+        folder.ask_to_stop()
+        time.sleep(0.1)
+    return True
+
+
+def playing_here() -> Path:
+    """The one run under `runs` that is playing."""
+    playing = [path for path in sorted(Path("runs").glob("*")) if RunFolder(path).is_running()]
+    if len(playing) != 1:
+        raise BadInput(f"name the run's folder: playing in ./runs now: {', '.join(map(str, playing)) or 'none'}")
+    return playing[0]
+
+
 def new_folder(game: str, kind: str) -> Path:
     """A name under `runs` that is not taken."""
     stem = f"{game}-{kind}-{datetime.now():%Y%m%d-%H%M%S}"
@@ -59,6 +83,8 @@ def run(request: Request[Any], kind: Kind, on_progress: OnProgress | None = None
 
 def play(record: RunRecord, inputs: Files, spec: Spec, on_progress: OnProgress | None, started: float) -> Run:
     """`spec` says where and how wide a resolved run goes. Its clock runs from `started`."""
+    if spec.eye_on and not spec.address:
+        raise BadInput("eye_on: it names a node of a cluster, so it needs --address")
     jobs = spec.jobs if spec.address else local_jobs(record, spec.jobs)
     folder = RunFolder(spec.out or new_folder(record.game, record.kind))
     with folder.locked() as lock:
@@ -67,13 +93,18 @@ def play(record: RunRecord, inputs: Files, spec: Spec, on_progress: OnProgress |
             started -= folder.wall_seconds()
             ended = None
             try:
-                with closing(play_run(Order(str(folder.path), jobs, spec.address), lock)) as reports:
+                with closing(play_run(folder, lock, jobs, spec.address, spec.eye_on)) as reports:
                     for progress in reports:
                         if progress.ended != ended:
                             ended = progress.ended
-                            folder.set_wall_seconds(time.monotonic() - started)
+                            _note_clock(folder, started)
                         if on_progress:
                             on_progress(progress)
             finally:
-                folder.set_wall_seconds(time.monotonic() - started)
+                _note_clock(folder, started)
     return Run(folder.path)
+
+
+def _note_clock(folder: RunFolder, started: float) -> None:
+    with suppress(OSError):  # the coordinator is the one to report a full disk
+        folder.set_wall_seconds(time.monotonic() - started)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import eye, machine, pilots, results, runs
+from arena.cli import cluster, detach, eye, machine, pilots, results, runs
 from arena.errors import BadInput, EngineFault
 
 app = typer.Typer(
@@ -20,8 +20,10 @@ for command in (runs.campaign, runs.ab, pilots.tune, pilots.check_pilot, runs.st
     app.command()(command)
 for reader in (results.report, results.view, results.replay, results.export):
     app.command()(reader)
+app.command()(detach.stop)
 eye.app.command()(runs.collect)
 app.add_typer(eye.app, name="eye")
+app.add_typer(cluster.app, name="cluster")
 
 
 def main() -> None:

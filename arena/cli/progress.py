@@ -15,9 +15,16 @@ SETTLING_SECONDS = 3
 
 
 class ProgressDisplay:
-    def __init__(self, folder: Path, may_stop_early: bool) -> None:
+    def __init__(self, folder: Path, may_stop_early: bool, live: bool = True) -> None:
         self._folder, self._at_most = folder, "at most " if may_stop_early else ""
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._console = Console(
+            stderr=True,
+            force_terminal=None if live else False,
+            markup=False,
+            highlight=False,
+            emoji=False,
+            soft_wrap=True,
+        )
         self._bar = Bar(
             BarColumn(),
             TextColumn("{task.description}", markup=False),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import options as o
+from arena.cli.detach import detached
 from arena.errors import BadInput
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ def campaign(
     verdict_delay: o.VerdictDelay = None,
     jobs: o.Jobs = None,
     address: o.Address = None,
+    eye_on: o.EyeOn = None,
+    detach: o.Detach = False,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
@@ -62,6 +65,8 @@ def collect(
     settings: o.Set = None,
     jobs: o.Jobs = None,
     address: o.Address = None,
+    eye_on: o.EyeOn = None,
+    detach: o.Detach = False,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
@@ -93,6 +98,8 @@ def ab(
     verdict_delay: o.VerdictDelay = None,
     jobs: o.Jobs = None,
     address: o.Address = None,
+    eye_on: o.EyeOn = None,
+    detach: o.Detach = False,
     out: o.Out = None,
     json: o.Json = False,
 ) -> None:
@@ -115,9 +122,8 @@ def status(folder: o.Folder, json: o.Json = False) -> None:
 
 def spec_fields(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given, as fields of a spec."""
-    fields = {
-        name: value for name, value in flags.items() if value not in (None, False, ()) and name not in ("spec", "json")
-    }
+    given = {name: value for name, value in flags.items() if value not in (None, False, ())}
+    fields = {name: value for name, value in given.items() if name not in ("spec", "json", "detach")}
     settings = {"map": fields.pop("map")} if "map" in fields else {}
     for setting in fields.pop("settings", ()):
         name, equals, value = setting.partition("=")
@@ -151,8 +157,12 @@ def _play(kind: "Kind", flags: dict[str, Any]) -> None:
     from arena.spec.reading import read_request
 
     request = read_request(AbSpec if kind == "ab" else CampaignSpec, flags["spec"], spec_fields(flags))
-    with resumable(request.spec, kind, RunFolder) as out, ProgressDisplay(out, may_stop_early=kind == "ab") as display:
-        run = runs.run(request._replace(spec=request.spec.model_copy(update={"out": out})), kind, display.update)
+    with (
+        resumable(request.spec, kind, RunFolder) as out,
+        ProgressDisplay(out, may_stop_early=kind == "ab", live=not flags["detach"]) as display,
+    ):
+        on_progress = detached(display.update, out, flags["json"]) if flags["detach"] else display.update
+        run = runs.run(request._replace(spec=request.spec.model_copy(update={"out": out})), kind, on_progress)
     show(run, flags["json"])
     if run.failed:
         raise typer.Exit(1)

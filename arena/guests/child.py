@@ -20,6 +20,7 @@ from arena.games import find_game
 from arena.guests.flight import Flight, Traits, failure_of, plain
 from arena.guests.process import (
     MOST_ANSWER_BYTES,
+    PACKAGES,
     PRIVATE_PACKAGE,
     SET_UP_ALLOWANCE,
     GuestFailed,
@@ -39,7 +40,7 @@ def load_class(source: Source, inputs: Path) -> Any:
         Path(PRIVATE_PACKAGE).unlink(missing_ok=True)
         Path(PRIVATE_PACKAGE).symlink_to(inputs / source.path)
         copy = source.path.partition("/")[0]
-        sys.path[:0] = map(str, (inputs / source.path, inputs / copy, Path.cwd()))
+        sys.path[:0] = map(str, (inputs / source.path, inputs / copy, Path.cwd(), inputs / copy / PACKAGES))
         module = f"{PRIVATE_PACKAGE}.{module}".removesuffix(".__init__")
     found = getattr(importlib.import_module(module), source.name, None)
     if not callable(found):

@@ -26,6 +26,8 @@ MOST_ANSWER_BYTES = 2**20
 MOST_PRINTED, MOST_LAST_WORDS = 2000, 20_000
 """The bytes that are kept of what a class prints: in one call, and before it fails."""
 STACK_SECONDS = 1.0
+PACKAGES = ".packages"
+"""In the copy of a user's folder: what a node of a cluster had to install for it."""
 SET_UP_ALLOWANCE = 12
 """Importing and building a class may take this many times the limits of one call."""
 

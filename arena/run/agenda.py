@@ -1,7 +1,8 @@
 """Which match to play next, what becomes of each attempt, and when a run is over."""
 
-import heapq
+import bisect
 from collections import defaultdict
+from collections.abc import Iterator
 
 from arena.blackbox import file
 from arena.blackbox.summary import Summary
@@ -41,9 +42,12 @@ class Agenda:
     def waiting(self) -> int:
         return 0 if self.over else len(self._waiting)
 
-    def take(self) -> MatchPlan:
-        """The earliest waiting match. Each one taken must come back to `commit` or `void`."""
-        return plan_match(self.run, heapq.heappop(self._waiting))
+    def upcoming(self) -> Iterator[MatchPlan]:
+        return (plan_match(self.run, match) for match in (() if self.over else self._waiting))
+
+    def take(self, match: int | None = None) -> MatchPlan:
+        """A waiting match, by default the earliest. Each one taken must come back to `commit` or `void`."""
+        return plan_match(self.run, self._waiting.pop(self._waiting.index(match) if match else 0))
 
     def stalls(self, match: int) -> list[int]:
         """Of any seat: a team's pilots stall together, and an attempt for each would fail the match, not forfeit it."""
@@ -68,7 +72,7 @@ class Agenda:
         self._folder.void(earlier[-1], len(earlier), files)
         self._tries[plan.id] += 1
         if self._tries[plan.id] < ATTEMPTS:
-            heapq.heappush(self._waiting, plan.id)
+            bisect.insort(self._waiting, plan.id)
         else:
             self._record(make_result(plan, None, node=node, wall_seconds=0, faults=[v.fault for v in earlier]), {})
 

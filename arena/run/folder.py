@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,9 @@ from arena.run.result import MatchResult
 
 T = TypeVar("T")
 RECORD, RESULT, CLOCK, LOCK, DRAFTS = "run.json", "result.json", "clock.json", ".lock", ".drafts"
+LOG, STOP, COMMIT_LOCK = "run.log", ".stop", ".commit-lock"
+LOCK_SECONDS = 3
+"""Long enough for the janitor of a run that was just killed to finish."""
 
 
 class Voided(Struct, frozen=True):
@@ -63,6 +67,30 @@ def _flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def take_lock(file: BinaryIO, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.05)
+        else:
+            return True
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        with path.open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except (FileNotFoundError, NotADirectoryError):
+        pass
+    return False
 
 
 class RunFolder:
@@ -108,14 +136,14 @@ class RunFolder:
         return read_stored(self.path / CLOCK, _Clock, 1).wall_seconds if (self.path / CLOCK).exists() else 0.0
 
     def is_running(self) -> bool:
-        try:
-            with (self.path / LOCK).open("rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-        except FileNotFoundError:
-            pass
-        return False
+        return is_locked(self.path / LOCK)
+
+    def ask_to_stop(self) -> None:
+        """A file, since whatever plays the run may be a user's own program, or on another machine."""
+        (self.path / STOP).touch()
+
+    def asked_to_stop(self) -> bool:
+        return (self.path / STOP).exists()
 
     @contextmanager
     def locked(self) -> Iterator[BinaryIO]:
@@ -128,14 +156,20 @@ class RunFolder:
         except OSError as error:
             raise BadInput(f"out: {self.path}: {error.strerror}") from None
         with lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise BadInput(f"out: another run is writing to {self.path}") from None
+            if not take_lock(lock, LOCK_SECONDS):
+                raise BadInput(f"out: another run is writing to {self.path}")
+            (self.path / STOP).unlink(missing_ok=True)
             try:
                 yield lock
             finally:
                 shutil.rmtree(self.path / DRAFTS, ignore_errors=True)
+                (self.path / STOP).unlink(missing_ok=True)
+
+    def lock_for_commits(self) -> BinaryIO:
+        """Waits for the last coordinator to go: on a cluster it can outlive its launch by a moment."""
+        lock = (self.path / COMMIT_LOCK).open("wb")
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return lock
 
     def begin(self, run: RunRecord, inputs: Files) -> None:
         """Write or renew the record, and take back the results of failed matches so that they are played again."""

@@ -77,6 +77,7 @@ class Spec(Table):
     engine_stall_seconds: Patience = 60
     jobs: Annotated[Number[int], Field(ge=1, le=1024)] | None = None
     address: Text | None = None
+    eye_on: Text | None = None
     out: UserPath | None = None
 
 
@@ -111,5 +112,5 @@ class TuneSpec(_Comparing):
     search_blocks: Annotated[Number[int], Field(ge=1, le=100)] = 2
 
 
-FREE_TO_CHANGE = ("jobs", "address", "out", "engine_stall_seconds")
+FREE_TO_CHANGE = ("jobs", "address", "eye_on", "out", "engine_stall_seconds")
 """Where and how wide a run goes. A resumed run may differ in these."""

@@ -1,0 +1,178 @@
+"""Finds a run's nodes, admits those that are fit to play, and takes back those that were lost."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+
+import ray
+
+from actors.attempt import Attempt
+from actors.calls import Fuse, Unfit
+from actors.crew import Crew, EyeService
+from actors.node import Machine, Node, machines
+from actors.order import Order
+from arena.errors import BadInput, EngineFault
+from arena.guests.snapshot import Files
+from arena.run.capacity import match_megabytes, too_large
+from arena.run.probe import probe_plan
+from arena.run.record import RunRecord
+from arena.run.roster import STRIKES, Post, Roster
+
+SURVEY_SECONDS = 1.0
+
+
+class Fleet:
+    """`changed` is called whenever a match might be able to start. `nodes` holds those that are admitted."""
+
+    def __init__(
+        self, order: Order, run: RunRecord, inputs: Files, roster: Roster, changed: Callable[[], None]
+    ) -> None:
+        self._order, self._run, self._inputs, self._roster, self._changed = order, run, inputs, roster, changed
+        self._home = ray.get_runtime_context().get_node_id()
+        self._alive: dict[str, Machine] = {}
+        self._on_trial: set[Machine] = set()
+        self._left_out: dict[str, str] = {}
+        self._reference: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._eye_node: Node | None = None
+        self._hopeful_at, self.begun = time.monotonic(), False
+        self.numbers = itertools.count(1)
+        self.nodes: dict[Post, Node] = {}
+        self.crews: dict[int, Crew] = {}
+        self.notices: list[str] = []
+
+    async def survey(self, fuse: Fuse) -> None:
+        """Ends only by raising, when no node is left that can play."""
+        seen: set[str] = set()
+        while True:
+            self._alive = {machine.id: machine for machine in await asyncio.to_thread(machines)}
+            for machine in self._alive.values():
+                if machine.id not in seen and (self._plays(machine) or machine.name == self._order.eye_on):
+                    seen.add(machine.id)
+                    self._on_trial.add(machine)
+                    fuse.run(self._use(machine))
+            self._require_hope()
+            self._changed()
+            await asyncio.sleep(SURVEY_SECONDS)
+
+    async def eye_for(self, node: Node) -> EyeService | None:
+        if self._order.eye_on is None:
+            return node.eye(shared=False)
+        while self._eye_node is None or self._eye_node.fuse.blown:
+            await asyncio.sleep(SURVEY_SECONDS / 10)
+        return self._eye_node.eye(shared=True)
+
+    async def hire(self, node: Node) -> None:
+        node.idle.append(await node.hire())
+        node.post.idle += 1
+        self._changed()
+
+    def _plays(self, machine: Machine) -> bool:
+        """The launching node plays the probe match even if it offers no core: its digest is the one to agree with."""
+        return bool(machine.cores) or machine.id == self._home
+
+    async def _use(self, machine: Machine) -> None:
+        post, failures = Post(machine.name, machine.cores), 0
+        while machine.id in self._alive:
+            node = Node(machine, post, self._run)
+            try:
+                await node.fuse.guard(self._admit(node))
+                failures = 0
+                await self._serve(node)
+            except EngineFault as fault:
+                failures += 1
+                if isinstance(fault, Unfit) or failures > STRIKES:
+                    self._leave_out(machine, str(fault))
+                    break
+                self.notices.append(f"{machine.name} was lost: {_first_line(fault)}")
+            finally:
+                node.close()
+            await asyncio.sleep(SURVEY_SECONDS)
+        self._on_trial.discard(machine)
+
+    async def _admit(self, node: Node) -> None:
+        machine, cluster = node.machine, self._order.cluster
+        if cluster:
+            await node.check_code(cluster.code)
+        await node.prepare(self._inputs, cluster.pins if cluster else None, self._plays(machine))
+        if machine.name == self._order.eye_on:
+            self._eye_node = node
+        if cluster and self._plays(machine):
+            digest = await self._probe(node)
+            if machine.id == self._home and not self._reference.done():
+                self._reference.set_result(digest)
+            if digest != await asyncio.shield(self._reference):
+                raise Unfit(f"its probe match gave another digest than this machine's{self._other_builds(node)}")
+            if machine.cores:
+                self.notices.append(f"{machine.name} joins with {machine.cores} core{'s' * (machine.cores > 1)}")
+
+    async def _probe(self, node: Node) -> str:
+        attempt = Attempt(probe_plan(self._run), node.site, next(self.numbers), [])
+        self.crews[attempt.number] = crew = await node.hire(cores=0)
+        try:
+            summary, _ = await crew.play(attempt, await self.eye_for(node))
+        finally:
+            del self.crews[attempt.number]
+            node.dismiss(crew)
+        return summary.digest
+
+    async def _serve(self, node: Node) -> None:
+        """Until the node is lost or benched."""
+        post = node.post
+        self.nodes[post] = node
+        self._roster.posts.append(post)
+        self._on_trial.discard(node.machine)
+        try:
+            for _ in range(min(post.cores, self._roster.widest)):
+                node.fuse.run(self.hire(node))
+            await node.fuse.wait()
+        finally:
+            self._on_trial.add(node.machine)
+            self._roster.posts.remove(post)
+            del self.nodes[post]
+            post.idle = 0
+
+    def _other_builds(self, node: Node) -> str:
+        ours, theirs = self._run.provenance.builds, node.site.builds
+        return "".join(
+            f"; its {name} is {theirs.get(name)}, not {ours[name]}" for name in ours if theirs.get(name) != ours[name]
+        )
+
+    def _leave_out(self, machine: Machine, why: str) -> None:
+        if machine.id == self._home and self._order.cluster and not self._reference.done():
+            raise BadInput(f"this machine's node, {machine.name}, cannot play: {why}")
+        self._left_out[machine.name] = why
+        self.notices.append(f"{machine.name} is left out: {_first_line(why)}")
+
+    def _require_hope(self) -> None:
+        """A run that has begun waits a while for nodes to come back."""
+        lack = self._lack()
+        if lack is None:
+            self._hopeful_at = time.monotonic()
+        elif not self.begun:
+            raise BadInput(lack)
+        elif time.monotonic() > self._hopeful_at + (self._run.limits.engine if self._order.cluster else 0):
+            raise EngineFault(lack)
+
+    def _lack(self) -> str | None:
+        eye_on, here = self._order.eye_on, [*self._on_trial, *(node.machine for node in self.nodes.values())]
+        reasons = "".join(f"\n  {name}: {why}" for name, why in self._left_out.items())
+        if eye_on and all(machine.name != eye_on for machine in here):
+            names = ", ".join(sorted(machine.name for machine in self._alive.values()))
+            return f"eye_on: no node named {eye_on} can serve the eye; the cluster has {names}{reasons}"
+        posts, needed = (
+            [post for post in self.nodes if post.cores],
+            match_megabytes(self._run.game, self._run.most_seats),
+        )
+        if any(machine.cores for machine in self._on_trial) or any(post.room >= needed for post in posts):
+            return None
+        if posts:
+            return (
+                str(too_large(self._run, ", ".join(f"{post.name} has {post.room:,} MB free" for post in posts)))
+                + reasons
+            )
+        return f"no node is left that can play{':' + reasons if reasons else ', since none offers a core'}"
+
+
+def _first_line(text: object) -> str:
+    return str(text).partition("\n")[0]

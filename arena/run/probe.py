@@ -1,0 +1,60 @@
+"""What a node must show before it plays a cluster's matches."""
+
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.errors import BadInput
+from arena.games import find_game
+from arena.guests.pilots import ChildDriver
+from arena.guests.process import GuestFailed
+from arena.guests.snapshot import OUR_PACKAGES, files_under, fingerprint, read_files
+from arena.plan import MatchPlan, PilotPlan, Source
+from arena.run.record import RunRecord
+from arena.run.schedule import plan_match
+
+PROBE_SECONDS = 2
+MOST_PROBE_SEATS = 4
+
+
+@cache
+def code_fingerprint() -> str:
+    """Of the arena's own files, as they were when this was first called."""
+    root = Path(__file__).parents[2]
+    return fingerprint(read_files(root, [path for package in OUR_PACKAGES for path in files_under(root / package)]))
+
+
+def probe_plan(run: RunRecord) -> MatchPlan:
+    """The first match, cut short. The game's default pilot stands in, since a user's need not repeat exactly."""
+    game, plan = find_game(run.game), plan_match(run, 1)
+    module, _, name = (game.pilots.get(next(iter(game.default_teams.values()))) or "pilot.idle:Idle").partition(":")
+    few = plan.seats[:: -(-len(plan.seats) // max(MOST_PROBE_SEATS, game.seat_range[0]))]
+    seats = [
+        replace(seat, pilot=replace(seat.pilot, source=Source(name, module), built_in=True, options={}))
+        if seat.pilot.source
+        else seat
+        for seat in few
+    ]
+    return replace(plan, seats=seats, ticks=min(plan.ticks, PROBE_SECONDS * run.ticks_per_second), collect=False)
+
+
+def try_pilots(run: RunRecord, inputs: Path, folder: Path) -> None:
+    """A pilot that cannot be built on some node would forfeit there, and so lose for no fault of its own."""
+    for number, pilot in enumerate(_pilots(run)):
+        if pilot.source:
+            options = {**pilot.options, "seed": 0}
+            driver = ChildDriver(run.game, pilot.source, options, folder / str(number), inputs, run.limits)
+            try:
+                with closing(driver):
+                    driver.traits()
+            except GuestFailed as failure:
+                raise BadInput(f"the pilot {pilot.label} cannot start there: it {failure}") from None
+
+
+def _pilots(run: RunRecord) -> list[PilotPlan]:
+    """One for each class."""
+    arms = (run.comparison.a, run.comparison.b, run.comparison.opponent) if run.comparison else ()
+    pilots = (*arms, *(pilot for cast in run.casts for _, pilot in cast.seats))
+    return list({pilot.source: pilot for pilot in pilots if pilot}.values())
