@@ -9,7 +9,11 @@ from arena.errors import BadInput
 if TYPE_CHECKING:
     from arena.games.interface import Game
 
-BUILT_IN = {"bzflag": "arena.games.bzflag.game:BZFlag", "doom": "arena.games.doom.game:Doom"}
+BUILT_IN = {
+    "bzflag": "arena.games.bzflag.game:BZFlag",
+    "doom": "arena.games.doom.game:Doom",
+    "freedroid": "arena.games.freedroid.game:Freedroid",
+}
 DEFAULT_GAME = "bzflag"
 
 

@@ -10,7 +10,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-struct lockstep *lockstep;
+static struct lockstep before_attaching; /* other libraries ask for the time while they load */
+struct lockstep *lockstep = &before_attaching;
 static int go, done;
 static __thread uint64_t rolls;
 
@@ -44,7 +45,7 @@ int gettimeofday(struct timeval *restrict now, void *restrict zone) {
 }
 
 time_t time(time_t *out) {
-    time_t now = lockstep ? lockstep->micros / 1000000 : 0; /* other libraries ask while they load */
+    time_t now = lockstep->micros / 1000000;
     return out ? (*out = now) : now;
 }
 

@@ -1,0 +1,1 @@
+"""FreedroidRPG 1.0, as Debian and Ubuntu package it."""

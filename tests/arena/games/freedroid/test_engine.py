@@ -1,0 +1,160 @@
+"""What the real engine must refuse, answer and repeat."""
+
+import gzip
+import shutil
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+from arena.blackbox.records import Decision, State
+from arena.errors import BadInput, EngineFault
+from arena.games import find_game
+from arena.games.freedroid import install
+from arena.match.seat import Seat
+from pilot.rpg import Point
+from tests.arena.games.rpg.player import Player, hashes
+from tests.support import play_match, require_game, resolved
+
+QUICK_SAVE_KEY = 284
+
+
+@pytest.fixture(scope="module")
+def player(tmp_path_factory):
+    """Past the first dialogue. The tests share it, and leave it on the map."""
+    require_game("freedroid")
+    with closing(Player(tmp_path_factory.mktemp("freedroid") / "game", "freedroid")) as player:
+        player.until(lambda: player.seen.dialogue)
+        player.say("Who am I")
+        yield player
+
+
+@pytest.fixture(scope="module")
+def users_folder(player, tmp_path_factory):
+    """A user's saves, with a hero who has walked away from where a new game starts."""
+    player.do("walk", point=Point(45, 41))
+    player.do("save", number=9)
+    folder = tmp_path_factory.mktemp("Zoë's saves")
+    for suffix in (".sav.gz", ".shp"):
+        shutil.copy(player.folder / ".freedroid_rpg" / f"slot09{suffix}", folder / f"Hero{suffix}")
+    return folder
+
+
+def test_nothing_is_done_through_a_wall(player):
+    start = player.seen.hero.position
+    behind_a_wall = next(each for each in player.seen.creatures if "614" in each.name)
+    locked_in = next(each for each in player.seen.things if each.kind == "terminal" and each.path is None)
+    assert player.step("talk", target=behind_a_wall.id) == "no way leads there"
+    assert player.step("use", target=locked_in.id) == "no way leads there"
+    for point in (locked_in.position, Point(-50, 3), Point(1e30, -1e30)):
+        assert player.step("walk", point=point) == "no way leads there"
+        assert not player.step("query_path", point=point) and player.seen.answer.path is None
+    assert "cannot be attacked" in player.step("attack", target=behind_a_wall.id)
+    assert player.step("end_turn") == "this game has no end_turn"
+    assert (player.seen.hero.position, player.seen.mode) == (start, "map")
+
+
+def test_a_walk_takes_the_time_that_its_length_says(player):
+    goal = max(player.seen.probes, key=lambda probe: probe.path < 8 and probe.path)
+    start, home = player.seen.time, player.seen.hero.position
+    player.do("walk", point=goal.position)
+    assert player.seen.time - start == pytest.approx(goal.path / 2.5, abs=0.8)
+    player.do("walk", point=home)
+
+
+def test_every_other_screen_is_answered(player):
+    engine, screens = player.adventure.engine, player.adventure.screens
+    text = engine.new_text
+    trader = engine.ask_pointer("npc_get", text("Stone"))
+    for call in (
+        ("alert_window", text("Mind the gap")),
+        ("get_editable_string_in_popup_window", 10, text("Name?"), text("")),
+        ("init_trade_with_character", trader),
+        ("item_upgrade_ui",),
+        ("addon_crafting_ui",),
+        ("do_takeover", 3, 4, 30, 0),
+    ):
+        screens.call(*call)
+        assert screens.state == "map", call
+        assert not player.step() and player.seen.mode == "map"
+
+
+def test_only_the_scratch_slots_can_be_written_by_any_route(player):
+    adventure, engine, saves = player.adventure, player.adventure.engine, player.folder / ".freedroid_rpg"
+    (saves / "Tux.sav.gz").write_bytes(b"the hero's own")
+    (saves / "Tux.shp").write_bytes(b"the hero's own")
+    before, counted = hashes(saves), adventure.counters()
+    for slot in (0, 1, 8, 11):
+        assert "only the slots 9 and 10" in player.step("save", number=slot)
+    for slot in (0, 1, 11):
+        adventure.save(slot)
+    adventure.screens.press(QUICK_SAVE_KEY)
+    player.step()
+    engine.ask([("delete_game",), ("save_screenshot", engine.new_text(f"{saves}/slot09./../escape.png"), 0)])
+    assert hashes(saves) == before
+    assert adventure.counters() == counted._replace(failed_saves=counted.failed_saves + 4)
+
+
+def test_four_games_at_once_start_from_a_users_save_and_leave_it_alone(users_folder, tmp_path):
+    def play(number):
+        options = {"settings": {"save": users_folder / "Hero.sav.gz"}}
+        with closing(Player(tmp_path / str(number), "freedroid", **options)) as player:
+            start = player.seen.hero.position
+            player.adventure.save(number)
+            player.do("save", number=9)
+            player.do("reload")
+            return start, player.seen.saves.saves, player.seen.saves.failed_saves
+
+    before = hashes(users_folder)
+    with ThreadPoolExecutor(4) as pool:
+        for start, saves, failed in pool.map(play, range(4)):
+            assert (start, saves, failed) == (pytest.approx((45, 41), abs=0.8), 1, 1)
+    assert hashes(users_folder) == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda folder: (folder / "Hero.shp").unlink(), "Hero.shp cannot be read: No such file"),
+        (lambda folder: (folder / "Hero.sav.gz").write_text("text"), "Hero.sav.gz cannot be read: Not a gzipped"),
+        (lambda folder: (folder / "Hero.sav.gz").write_bytes(gzip.compress(b"text")), "not a save of FreedroidRPG"),
+        (lambda folder: (folder / "Hero.shp").write_bytes(bytes(5 * 2**20)), "is over 4 MB"),
+    ],
+)
+def test_a_spoilt_save_is_refused_before_the_run(users_folder, tmp_path, spoil, complaint):
+    spoil(shutil.copytree(users_folder, tmp_path / "saves"))
+    with pytest.raises(BadInput, match=complaint):
+        resolved(game="freedroid", settings={"save": tmp_path / "saves" / "Hero"})
+
+
+def test_a_seed_fixes_the_match_whether_or_not_it_is_filmed(tmp_path):
+    require_game("freedroid")
+    film, options = [], {"game": "freedroid", "seconds": 40, "seed": 3}
+    plain = play_match(tmp_path / "plain", **options)
+    filmed = play_match(tmp_path / "filmed", make_seat=partial(Seat, film=lambda tick, _: film.append(tick)), **options)
+    assert plain.summary.digest == filmed.summary.digest
+    assert len(plain.records(Decision)) == len(film) == 80
+    assert len({(record.state["x"], record.state["y"]) for record in plain.records(State)}) > 10
+
+
+def test_the_end_of_the_story_ends_the_match_and_a_lost_engine_is_a_fault(tmp_path):
+    require_game("freedroid")
+    with closing(Player(tmp_path / "game", "freedroid")) as player:
+        player.adventure.screens.call("ThouHastWon")
+        player.step()
+        assert player.events[-1].name == "end"
+        with pytest.raises(EngineFault, match="FreedroidRPG exited"):
+            player.adventure.screens.call("Terminate", 0)
+
+
+def test_another_build_is_refused(tmp_path, monkeypatch):
+    require_game("freedroid")
+    (tmp_path / "other.c").write_text("char Me[1000]; int main(void) { return 0; }")
+    subprocess.run(["cc", "-rdynamic", tmp_path / "other.c", "-o", tmp_path / "other"], check=True)
+    monkeypatch.setattr(install, "PROGRAM", str(tmp_path / "other"))
+    (problem,) = find_game("freedroid").problems()
+    assert "its `Me` has 1,000 bytes, not 1,025,632" in problem.what
+    with pytest.raises(BadInput, match="is not the 64-bit FreedroidRPG"):
+        resolved(game="freedroid")
