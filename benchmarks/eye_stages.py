@@ -2,8 +2,9 @@
 
     python benchmarks/eye_stages.py SAMPLES [--plot docs/eye-stages.png]
 
-Every score is out of fold. The detector has the same colour tables, and finds blobs of class colour anywhere in a
-sample. It is credited with a claim if a blob of the right kind has its centroid in the teacher's box.
+Every score is out of fold, and every stage knows how much of a box lies behind nearer claims.
+The detector has the same colour tables, and finds blobs of class colour anywhere in a sample.
+It is credited with a claim if a blob of the right kind has its centroid in the teacher's box.
 """
 
 import argparse
@@ -24,13 +25,15 @@ from eye.trees import Forest
 
 NEVER = -1e9
 LIMITS = (0.005, 0.001)
-_CUES = named.COLOUR_FEATURES + named.LIGHT_FEATURES
+_COLOUR = named.COLOUR_FEATURES + tuple(name for name in named.MASK_FEATURES if "nearer" in name)
+_CUES = _COLOUR + named.LIGHT_FEATURES
+_MASKS = tuple(name for name in named.MASK_FEATURES if name not in _COLOUR)
 STAGES = {
-    "colour only": (named.COLOUR_FEATURES, "linear", False),
+    "colour only": (_COLOUR, "linear", False),
     "+ glow cues": (_CUES, "linear", False),
     "+ trees": (_CUES, "trees", False),
     "+ grid": (_CUES + named.GRID_FEATURES, "trees", False),
-    "+ masks": (_CUES + named.GRID_FEATURES + named.MASK_FEATURES, "trees", True),
+    "+ masks": (_CUES + named.GRID_FEATURES + _MASKS, "trees", True),
     "+ spots and neighbours": (named.FEATURES, "trees", True),
 }
 """The features, the way of deciding, and whether glows are masked."""
