@@ -14,7 +14,7 @@ from arena.blackbox import file
 from arena.blackbox.summary import Summary
 from arena.errors import EngineFault
 from arena.games import find_game
-from arena.guests.snapshot import write_files
+from arena.guests.snapshot import files_under, read_files, write_files
 from arena.match.local import play_locally
 from arena.match.seat import Seat
 from arena.plan import MatchPlan
@@ -82,9 +82,9 @@ def _attempt(agenda, plan, inputs):
         try:
             summary = play_locally(plan, inputs, out, partial(Seat, stalls=agenda.stalls(plan.id)))
         except EngineFault as fault:
-            agenda.void(plan, "here", fault, {})
+            agenda.void(plan, "here", fault, read_files(out, files_under(out)))
             return
-        files = {path.relative_to(out).as_posix(): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+        files = read_files(out, files_under(out))
     agenda.commit(plan, "here", 1.0, summary, file.checksum(files[file.NAME]), files)
 
 

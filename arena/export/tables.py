@@ -162,7 +162,7 @@ def _events(run: "Run", on_problem: OnProblem) -> Table:
     def rows(header: Header, recording: Recording) -> Iterator[Row]:
         for event in (record for record in recording if isinstance(record, Happening)):
             seconds = event.tick / header.ticks_per_second
-            yield header.plan.id, event.tick, seconds, event.name, as_text(event.data), as_text(event.scores)
+            yield event.tick, seconds, event.name, as_text(event.data), as_text(event.scores)
 
     return Table(columns.EVENTS, _recorded(run, rows, on_problem))
 
@@ -179,14 +179,14 @@ TABLES: dict[str, Callable[["Run", OnProblem], Table]] = {
 
 
 class _Lead:
-    """The first columns of a row: the match, the time and the seat."""
+    """The columns that follow the match's number: the time and the seat."""
 
     def __init__(self, header: Header) -> None:
-        self._match, self._ticks_per_second = header.plan.id, header.ticks_per_second
+        self._ticks_per_second = header.ticks_per_second
         self._seats = [(seat.team, seat.pilot.label, seat.pilot.source is None) for seat in header.plan.seats]
 
     def of(self, tick: int, seat: int) -> Row:
-        return self._match, tick, tick / self._ticks_per_second, seat, *self._seats[seat]
+        return tick, tick / self._ticks_per_second, seat, *self._seats[seat]
 
 
 def _recorded(run: "Run", rows: Callable[[Header, Recording], Iterator[Row]], on_problem: OnProblem) -> Iterator[Row]:
@@ -194,7 +194,7 @@ def _recorded(run: "Run", rows: Callable[[Header, Recording], Iterator[Row]], on
         if match.blackbox:
             recording = run.recording(match.id)
             if recording.header:
-                yield from rows(recording.header, recording)
+                yield from ((match.id, *row) for row in rows(recording.header, recording))
             _tell(match, recording, on_problem)
 
 

@@ -107,10 +107,10 @@ def play_again(run: Run, match: int, video: Path | None, seat: int, boxes: bool,
 
 def _with_eye(plan: MatchPlan, eye: str, inputs: Path) -> MatchPlan:
     """The same match, with this eye judging every seat."""
-    casting = Casting(find_game(plan.game), CampaignSpec(game=plan.game, eye=eye.strip() or "off"), Path.cwd())
-    if not casting.eyes:
+    spec = CampaignSpec(game=plan.game, eye=eye.strip() or "off", trust_eye=True)  # no pilot will act on it
+    casting = Casting(find_game(plan.game), spec, Path.cwd())
+    if (key := casting.pilot("eye", "idle", Path.cwd()).eye) is None:
         raise BadInput(f"eye: {eye!r} names no eye to judge with")
     write_files(inputs, casting.inputs.files)
-    (key,) = casting.eyes
     seats = [replace(seat, pilot=replace(seat.pilot, eye=key)) for seat in plan.seats]
     return replace(plan, seats=seats, eyes=casting.eyes)

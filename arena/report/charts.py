@@ -78,7 +78,7 @@ def narrowing_chart(ab: AbResult, margin: float) -> Figure:
         "height": 300,
         "xaxis": _counting_axis("blocks", len(ab.history)),
         "yaxis": _axis(f"{ab.metric}, for A"),
-        "shapes": [band, _level(0, 0) | {"line": {"color": MUTED, "width": 1.5}}],
+        "shapes": [band, _level(0, 0) | {"line": {"color": MUTED, "width": 1.5}, "layer": "below"}],
     }
     return {"data": data, "layout": layout}
 

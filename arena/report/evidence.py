@@ -26,8 +26,8 @@ LEVELS_IN_OCTAVE = 16
 class Evidence:
     """Past a limit, pilots' mistakes come first, then holds, then pilots' shots, and last the game's own AI's."""
 
-    def __init__(self, header: Header, inputs: Path) -> None:
-        self._header, self._inputs = header, inputs
+    def __init__(self, header: Header, inputs: Path, unit: str) -> None:
+        self._header, self._inputs, self._unit = header, inputs, unit
         self._kept: list[tuple[int, int, Trigger]] = []
         self._recorded_bytes = 0
         self.count = self.pictured = 0
@@ -69,6 +69,7 @@ class Evidence:
             "score": verdict and verdict.score and round(verdict.score, 4),
             "finding": wording.FINDINGS[wording.finding(trigger)],
             "mistake": wording.is_mistake(trigger),
+            "claim": wording.claim_words(trigger, self._unit),
             "gate": wording.gate_words(trigger, pilot),
             "eye": wording.eye_words(trigger, pilot, self._header.ticks_per_second),
             "referee": wording.referee_words(trigger),

@@ -53,6 +53,7 @@ def overview(run: Run, facts: Mapping[str, Facts], openable: Collection[str]) ->
         "game": game,
         "noun": game.display().noun,
         "colours": colours,
+        "score_columns": _score_columns(teams, game.scores),
         "lineups": [(lineup, charts.scores_chart(lineup, colours)) for lineup in lineups],
         "narrowing": comparison
         and run.ab
@@ -71,6 +72,13 @@ def overview(run: Run, facts: Mapping[str, Facts], openable: Collection[str]) ->
         "most_rows": MOST_ROWS,
         "spec": {name: _shown(value) for name, value in run.record.spec.items() if value not in (None, [], {})},
     }
+
+
+def _score_columns(teams: list[str], scores: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
+    """The list of matches has room for a game's first few scores: a column for each, or else for each team."""
+    if len(teams) == 1:
+        return [(teams[0], (score,)) for score in scores[:6]]
+    return [(team, scores[:3]) for team in teams]
 
 
 def _eye(run: Run) -> dict[str, Any] | None:

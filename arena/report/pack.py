@@ -87,7 +87,7 @@ class _Reader:
         self._game = find_game(header.plan.game)
         self._display = self._game.display()(header.plan, header.scene)
         self._tracks, self._sights = Tracks(self._display), SightLines(header.plan.look_every)
-        self._evidence = Evidence(header, inputs)
+        self._evidence = Evidence(header, inputs, self._display.unit)
         self._beat, self._tick = header.plan.beat, 0
         self._totals = {team: dict.fromkeys(self._game.scores, 0.0) for team in header.plan.teams}
         self._scored = True

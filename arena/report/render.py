@@ -27,7 +27,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"clock": clock, "shown": format}
+    environment.filters |= {"clock": clock, "shown": format, "words": lambda name: name.replace("_", " ")}
     return environment
 
 

@@ -42,9 +42,9 @@ class Lineup(NamedTuple):
         count, (first, *others) = len(self.matches), self.sides
         matches = f"{count:,} match{'es' * (count != 1)}"
         if not others:
-            scores = ", ".join(f"{name} {score.mean:.4g}" for name, score in first.scores.items())
-            grounds = f"Its mean {self.metric} is {with_interval(first.metric)}."
-            return Answer(f"In {matches}, {first.name} averaged {scores}", grounds)
+            scores = " and ".join(f"{each.mean:,.1f} {name}" for name, each in list(first.scores.items())[:2])
+            grounds = f"Over {matches}, its mean {self.metric} is {with_interval(first.metric)}."
+            return Answer(f"{first.pilots} averaged {scores} a match", grounds)
         second = others[0]
         leads = [mine - theirs for mine, theirs in zip(first.values, second.values, strict=True)]
         lead, won, lost = mean_interval(leads), sum(gap > 0 for gap in leads), sum(gap < 0 for gap in leads)

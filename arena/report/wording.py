@@ -46,6 +46,14 @@ def is_mistake(trigger: Trigger) -> bool:
     return is_blind(trigger) if trigger.outcome == "shot" else is_on_visible(trigger)
 
 
+def claim_words(trigger: Trigger, unit: str) -> str | None:
+    claims = trigger.asked.claims if trigger.asked else []
+    if (claim := next((claim for claim in claims if claim.id == trigger.target), None)) is None:
+        return None
+    side = "right" if claim.bearing > 0 else "left"
+    return f"{claim.kind.capitalize()} at {claim.distance:.0f} {unit}, {abs(claim.bearing):.1f}° to the {side}."
+
+
 def gate_words(trigger: Trigger, pilot: PilotPlan) -> str:
     if pilot.source is None:
         return "The game's own AI fired, with no gate. The picture is from just after the shot left."

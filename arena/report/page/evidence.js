@@ -14,7 +14,7 @@ function showEvidence(panel, match, moment) {
   const { team, pilot } = match.seats[trigger.seat];
   const row = (name, words, className = "") => [element("dt", {}, name), element("dd", { className }, words)];
   const score = trigger.score === null ? "" : ` Score ${trigger.score.toFixed(4)}`;
-  const needed = trigger.rules?.reasons ? `; seen from ${trigger.rules.threshold.toFixed(4)}` : "";
+  const needed = trigger.rules?.reasons ? `, where seen takes ${trigger.rules.threshold.toFixed(4)}` : "";
   panel.replaceChildren(
     element("h2", {}, element("time", {}, match.clockAt(trigger.tick)), " ", moment.text),
     element("p", { className: "note" }, element("span", { className: "team", "--team": match.teamColour(team) }, team), ` ${pilot}`),
@@ -22,8 +22,9 @@ function showEvidence(panel, match, moment) {
     element(
       "dl",
       {},
-      ...row("Gate", trigger.gate),
+      ...(trigger.claim ? row("Claim", trigger.claim) : []),
       ...row("Eye", `${trigger.eye}${score && `${score}${needed}.`}`),
+      ...row("Gate", trigger.gate),
       ...row("Referee", trigger.referee, trigger.mistake ? "short" : ""),
     ),
     ...(trigger.rules ? rulesOf(trigger.rules) : []),
@@ -38,7 +39,7 @@ function picturesOf(match, trigger) {
   const depth = element("canvas", { ...size, className: "depth", role: "img", ariaLabel: "The depth of the same pixels" });
   const colour = BOX_COLOURS[trigger.answer];
   const key = (words, shade) => element("span", { className: "key", "--key": shade }, words);
-  const [range, reading] = [element("span"), element("b")];
+  const reading = element("span");
   const paint = (canvas, image, box, shade, dashes) => {
     const [pen, scale] = [canvas.getContext("2d"), PICTURE_WIDTH / (right - left)];
     pen.imageSmoothingEnabled = false;
@@ -54,7 +55,7 @@ function picturesOf(match, trigger) {
     const { shaded, levels, nearest } = shadeDepth(image, match.depthLevels);
     const distance = (level) => `${+(2 ** (level / match.depthLevels)).toPrecision(2)} ${match.unit}`;
     paint(depth, shaded, trigger.box, "#ff3df2", [9, 6]);
-    range.textContent = `Depth: lighter is nearer, from ${distance(nearest)}. `;
+    reading.textContent = `White is ${distance(nearest)} away. `;
     picture.onpointermove = depth.onpointermove = ({ offsetX, offsetY, target }) => {
       const column = clamp(Math.floor((offsetX / target.clientWidth) * image.width), 0, image.width - 1);
       const line = clamp(Math.floor((offsetY / target.clientHeight) * image.height), 0, image.height - 1);
@@ -63,7 +64,7 @@ function picturesOf(match, trigger) {
   });
   const boxes = [trigger.eyeBox && key("the eye's box", colour), trigger.box && key("the true box", "#ff3df2")];
   const tall = size.height > size.width * 0.45;
-  return element("figure", { className: tall ? "tall" : "" }, picture, depth, element("figcaption", {}, ...boxes, range, reading));
+  return element("figure", { className: tall ? "tall" : "" }, picture, depth, element("figcaption", {}, ...boxes, reading));
 }
 
 /** Spreads the shades over the depths that are there, up to 256 times the nearest: the sky is far beyond all else. */
@@ -87,11 +88,11 @@ function rulesOf(rules) {
   if (typeof rules === "string") return [element("p", { className: "missing" }, rules)];
   const { reasons, others } = rules;
   const all = [...reasons, { words: "all the other rules that hold", weight: others }];
-  const most = Math.max(...all.map(({ weight }) => Math.abs(weight)));
+  const most = Math.max(...reasons.map(({ weight }) => Math.abs(weight)));
   const item = ({ words, weight }) =>
     element(
       "li",
-      { className: weight > 0 ? "for" : "against", "--weight": `${(100 * Math.abs(weight)) / most}%` },
+      { className: weight > 0 ? "for" : "against", "--weight": `${Math.min((100 * Math.abs(weight)) / most, 100)}%` },
       element("b", {}, `${weight > 0 ? "+" : "−"}${Math.abs(weight).toFixed(2)}`),
       element("span", {}, words),
     );

@@ -1,9 +1,11 @@
 // The page of one match. The address always points at the moment on show, once play has stopped.
 
+const SCORES_SHOWN = 4;
+
 class Replay {
   constructor(key, match, parts) {
     Object.assign(this, { key, match, parts, tick: 0, seat: null, moment: null, playing: false });
-    parts.map.hidden = !match.boards.size;
+    parts.body.classList.toggle("no-map", !match.boards.size);
     this.board = new BoardView(parts.board, match, () => this.draw(), (piece) => this.pick(piece));
     this.timeline = new Timeline(parts, match, {
       onMoment: (moment) => this.choose(moment, true),
@@ -166,7 +168,7 @@ class Replay {
   score(team, totals) {
     const { match } = this;
     const pilots = new Set(match.seats.filter((seat) => seat.team === team).map((seat) => seat.pilot));
-    const figures = totals.flatMap((total, at) => [element("b", {}, String(+total.toFixed(2))), ` ${match.scoreNames[at].replaceAll("_", " ")} `]);
+    const figures = totals.slice(0, SCORES_SHOWN).flatMap((total, at) => [element("b", {}, String(+total.toFixed(2))), ` ${match.scoreNames[at].replaceAll("_", " ")} `]);
     const name = element("span", { className: "team", "--team": match.teamColour(team) }, team);
     return element("div", {}, element("span", {}, name, " ", element("small", {}, [...pilots].join(" + "))), element("span", {}, ...figures));
   }

@@ -52,8 +52,7 @@ class Timeline {
       { onclick: () => this.onMoment(moment), "--team": this.match.colourOf(moment.seat) },
       element("time", {}, this.match.clockAt(moment.tick)),
       element("i", { className: markOf(moment) }),
-      element("span", {}, moment.text),
-      element("small", {}, moment.trigger?.finding),
+      element("span", {}, moment.text, " ", element("small", {}, moment.trigger?.finding)),
     );
     return element("li", {}, button);
   }
@@ -71,6 +70,6 @@ class Timeline {
     // Only the list scrolls, and never the page.
     const list = this.parts.moments;
     const top = (row?.offsetTop ?? 0) - list.scrollTop;
-    if (top < 0 || top > list.clientHeight - 30) list.scrollTop += top - list.clientHeight / 2;
+    if (top < 0 || top > list.clientHeight - 40) list.scrollTop += top - list.clientHeight / 2;
   }
 }
