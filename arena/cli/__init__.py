@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import cluster, detach, eye, machine, pilots, results, runs
+from arena.cli import cluster, conformance, detach, eye, machine, pilots, results, runs
 from arena.errors import BadInput, EngineFault
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (runs.campaign, runs.ab, pilots.tune, pilots.check_pilot, runs.st
 for reader in (results.report, results.view, results.replay, results.export):
     app.command()(reader)
 app.command()(detach.stop)
+app.command()(conformance.check_game)
 eye.app.command()(runs.collect)
 app.add_typer(eye.app, name="eye")
 app.add_typer(cluster.app, name="cluster")

@@ -11,6 +11,7 @@ from arena.run.outcome import Run
 from arena.run.result import MatchResult, team_scores
 
 MOST_ROWS = 60
+SCORES_SHOWN = 4
 
 
 def show(run: Run, as_json: bool) -> None:
@@ -39,7 +40,7 @@ def _table(*columns: str) -> Table:
 
 
 def _scores(scores: dict[str, int | float] | None) -> str:
-    return "/".join(f"{score:g}" for score in scores.values()) if scores else ""
+    return "/".join(f"{score:g}" for score in list(scores.values())[:SCORES_SHOWN]) if scores else ""
 
 
 def _counts(matches: list[MatchResult]) -> list[str]:
@@ -48,7 +49,7 @@ def _counts(matches: list[MatchResult]) -> list[str]:
 
 def _matches(run: Run) -> Table:
     totals = team_scores([seat for match in run.matches for seat in match.by_seat])
-    teams = [f"{team}\n{'/'.join(scores)}" for team, scores in totals.items()]
+    teams = [f"{team}\n{'/'.join(list(scores)[:SCORES_SHOWN])}" for team, scores in totals.items()]
     table = _table("match", "status", *(["arms"] if run.ab else []), *teams, "shots", "blind", "holds", "recall")
     for match in run.matches[-MOST_ROWS:]:
         arms = [" ".join(f"{arm.upper()}={team}" for arm, team in match.tags["arms"].items())] if run.ab else []

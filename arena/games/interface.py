@@ -92,7 +92,10 @@ class View(Protocol):
 
 
 class Client(Protocol):
-    """A turn is `sync`, then any of the others, then `finish` if the tick is on the beat."""
+    """A turn is `sync`, then any of the others, then `finish` if the tick is on the beat. Looks come before `act`.
+
+    A client that runs the whole game alone reports it to a `SoloServer`.
+    """
 
     greeting: bytes
 
@@ -162,6 +165,7 @@ class Game(ABC):
     pilots: Mapping[str, str | None]
     """Built-in pilots as `module:Class`. None is the game's own AI."""
     scores: tuple[str, ...]
+    """The first four are shown in the table of matches."""
     metrics: Mapping[str, Metric]
     """The first is the default of an A/B run."""
     eye: Path | None = None
