@@ -23,7 +23,11 @@ TITLES = {
     "raylet": "/raylet",
     "store": "/gcs_server",
 }
-MODULES = {"driver": "actors.driver", "launcher": "arena.cli", "janitor": "arena.janitor"}
+MODULES = {
+    "launcher": "arena.cli",
+    "janitor": "arena.janitor",
+    **{name: f"actors.{name}" for name in ("driver", "member", "station")},
+}
 
 
 def find(machine, role):
