@@ -1,6 +1,5 @@
 """Real Ray clusters, on workstations that share a switch and nothing else."""
 
-import json
 import os
 import shutil
 import subprocess

@@ -74,7 +74,9 @@ def test_malformed_and_oversized_messages_are_refused_and_the_eye_serves_on(serv
             assert b"it is malformed" in peer.recv()
         before = eye.frames
         with peer.get_monitor_socket(zmq.EVENT_DISCONNECTED) as dropped:
-            peer.send(encode(Question(1, "eye", replace(FRAME, patches=[Patch(Rect(0, 0, 1, 1), bytes(MOST_MESSAGE_BYTES))]))))
+            peer.send(
+                encode(Question(1, "eye", replace(FRAME, patches=[Patch(Rect(0, 0, 1, 1), bytes(MOST_MESSAGE_BYTES))])))
+            )
             assert dropped.poll(30_000)
             peer.disable_monitor()
     assert ask(address) == [7]
