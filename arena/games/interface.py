@@ -7,6 +7,7 @@ Any of them raises `EngineFault` when an engine fails, and none may let the wall
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -173,6 +174,8 @@ class Game(ABC):
     """Whether the fire gate is on by default. If not, pilots act on the eye's verdicts themselves."""
     packages: tuple[str, ...] = ()
     """Debian and Ubuntu packages, for `arena setup`."""
+    services: Mapping[str, str] = MappingProxyType({})
+    """By package, a systemd unit that installing it would start."""
 
     @abstractmethod
     def types(self) -> tuple[type, type]:

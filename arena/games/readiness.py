@@ -14,7 +14,7 @@ SET_UP = "ARENA_SET_UP"
 def set_up(game: Game) -> None:
     if game.problems() and (missing := missing_packages(game.packages)):
         print(f"Installing the system packages {' '.join(missing)}", file=sys.stderr)
-        install(missing)
+        install(missing, [game.services[package] for package in missing if package in game.services])
 
 
 def require(game: Game) -> dict[str, str]:

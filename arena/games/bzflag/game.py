@@ -44,6 +44,7 @@ class BZFlag(Game):
     )
     eye = Path(__file__).with_name("eye.json")
     packages = install.PACKAGES
+    services = MappingProxyType({"bzflag-server": "bzflag.service"})
 
     def types(self) -> tuple[type, type]:
         return Observation, Action
