@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { GL_DEPTH_COMPONENT = 0x1902, GL_BGRA = 0x80e1, GL_UNSIGNED_BYTE = 0x1401, GL_FLOAT = 0x1406 };
+enum { GL_DEPTH_COMPONENT = 0x1902, GL_RGBA = 0x1908, GL_BGRA = 0x80e1, GL_UNSIGNED_BYTE = 0x1401, GL_FLOAT = 0x1406 };
 enum { GL_PROJECTION = 0x1701, GLEW_ERROR_NO_GLX_DISPLAY = 4 };
 
 void glReadPixels(int x, int y, int width, int height, unsigned format, unsigned type, void *out);
@@ -17,6 +17,13 @@ unsigned glewInit(void) {
     NEXT(glewInit);
     unsigned status = next();
     return status == GLEW_ERROR_NO_GLX_DISPLAY ? 0 : status;
+}
+
+/* One format gives the same pixels, and spares the mipmap shaders that Mesa compiles anew for each, at each start. */
+void glTexImage2D(unsigned target, int level, int stored_as, int width, int height, int border, unsigned format,
+                  unsigned type, const void *pixels) {
+    NEXT(glTexImage2D);
+    next(target, level, GL_RGBA, width, height, border, format, type, pixels);
 }
 
 void glScissor(int x, int y, int width, int height) {
