@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -35,6 +36,7 @@ class PilotPlan(Struct, frozen=True):
     """`label` is the pilot as the user typed it. Without a `source`, the game's own AI drives.
 
     `eye` is a key of the plan's `eyes`, or None if nothing judges this pilot's view. `seed` varies its seats' seeds.
+    `files` gives, for each option that names files, the place of their copy in the run's inputs.
     """
 
     label: str
@@ -47,6 +49,15 @@ class PilotPlan(Struct, frozen=True):
     action_delay: int
     seed: int = 0
     wants_picture: bool = False
+    files: dict[str, str] = {}
+
+    def keywords(self, seed: int, inputs: Path) -> dict[str, Any]:
+        """What its class is built with."""
+        return {**self.options, **located(self.files, inputs), "seed": seed}
+
+
+def located(files: dict[str, str], inputs: Path) -> dict[str, str]:
+    return {option: str(inputs.absolute() / path) for option, path in files.items()}
 
 
 class SeatPlan(Struct, frozen=True):

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import cluster, conformance, detach, eye, machine, pilots, results, runs
+from arena.cli import book, cluster, conformance, detach, eye, machine, pilots, results, runs
 from arena.errors import BadInput, EngineFault
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app.command()(detach.stop)
 app.command()(conformance.check_game)
 eye.app.command()(runs.collect)
 app.add_typer(eye.app, name="eye")
+app.add_typer(book.app, name="book")
 app.add_typer(cluster.app, name="cluster")
 
 

@@ -150,6 +150,10 @@ class Problem(Struct, frozen=True):
     mend: str
 
 
+Packer = Callable[[str | None, Path], bytes | None]
+"""Makes one file of an option's value, or of None if it was not given. Paths start from the folder. Raises BadInput."""
+
+
 class Game(ABC):
     """Its module must be light to import, so each method imports what it needs."""
 
@@ -188,6 +192,10 @@ class Game(ABC):
     def resolve(self, settings: Any, teams: list[str]) -> dict[str, Any]:
         """A plan's settings, with any file read in. Raises BadInput if these teams cannot play them."""
         return dict(settings.model_dump(mode="json"))
+
+    def file_options(self) -> Mapping[str, Packer]:
+        """Pilots' options that name files. Each is packed at launch, and the pilot gets the path of the run's copy."""
+        return {}
 
     def map_name(self, plan: MatchPlan) -> str:
         """Matches on one map must share its name: an eye is graded on maps that it did not learn from."""

@@ -91,7 +91,7 @@ def open_pilot(plan: MatchPlan, index: int, folder: Path, inputs: Path) -> Built
     seat = plan.seats[index]
     if seat.pilot.source is None:
         return None
-    options = {**seat.pilot.options, "seed": seat.seed}
+    options = seat.pilot.keywords(seat.seed, inputs)
     if seat.pilot.built_in:
         return BuiltInDriver(plan.game, seat.pilot.source, options)
     return ChildDriver(plan.game, seat.pilot.source, options, folder, inputs, plan.limits)

@@ -32,7 +32,7 @@ def probe_plan(run: RunRecord) -> MatchPlan:
     module, _, name = (game.pilots.get(next(iter(game.default_teams.values()))) or "pilot.idle:Idle").partition(":")
     few = plan.seats[:: -(-len(plan.seats) // max(MOST_PROBE_SEATS, game.seat_range[0]))]
     seats = [
-        replace(seat, pilot=replace(seat.pilot, source=Source(name, module), built_in=True, options={}))
+        replace(seat, pilot=replace(seat.pilot, source=Source(name, module), built_in=True, options={}, files={}))
         if seat.pilot.source
         else seat
         for seat in few
@@ -44,7 +44,7 @@ def try_pilots(run: RunRecord, inputs: Path, folder: Path) -> None:
     """A pilot that cannot be built on some node would forfeit there, and so lose for no fault of its own."""
     for number, pilot in enumerate(_pilots(run)):
         if pilot.source:
-            options = {**pilot.options, "seed": 0}
+            options = pilot.keywords(0, inputs)
             driver = ChildDriver(run.game, pilot.source, options, folder / str(number), inputs, run.limits)
             try:
                 with closing(driver):

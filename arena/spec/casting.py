@@ -19,11 +19,11 @@ from arena.guests.grades import class_hash, kept_grade
 from arena.guests.pilots import BuiltInDriver, ChildDriver
 from arena.guests.process import GuestFailed
 from arena.guests.snapshot import Inputs, files_under, fingerprint, read_files, write_files
-from arena.plan import EyePlan, Limits, PilotPlan, Source
+from arena.plan import EyePlan, Limits, PilotPlan, Source, located
 from arena.run.record import EyeGrade
 from arena.spec.fields import Number, Table, key_of, validate
 from arena.spec.models import Delay, Interval, Spec
-from arena.spec.pilot_names import parse_pilot
+from arena.spec.pilot_names import parse_pilot, write_value
 from eye import EyeError, read_card
 
 IDLE = "pilot.idle:Idle"
@@ -94,7 +94,7 @@ class Casting:
     def try_options(self, pilot: PilotPlan, options: dict[str, Any]) -> None:
         """Build its class with these options too."""
         assert pilot.source
-        self._try_pilot(pilot.source, pilot.built_in, {**pilot.options, **options})
+        self._try_pilot(pilot.source, pilot.built_in, {**pilot.options, **options}, pilot.files)
 
     def _pilot(self, text: str, base: Path) -> PilotPlan:
         name, given = parse_pilot(text)
@@ -109,7 +109,8 @@ class Casting:
             source = self._built_in(text, name.lower(), options)
         else:
             source, self.hashes[f"pilot {text}"] = self.inputs.add_class(name, base)
-        self.traits[text] = traits = self._try_pilot(source, built_in, options) if source else Traits()
+        files = self._files(text, source, built_in, options, base) if source else {}
+        self.traits[text] = traits = self._try_pilot(source, built_in, options, files) if source else Traits()
         self.limits = replace(self.limits, pilot_stall=max(self.limits.pilot_stall, traits.patience or 0))
         if source is None and (seat.gate or seat.interval or seat.delay):
             raise BadInput("the game's own AI takes no gate, interval or delay")
@@ -137,7 +138,22 @@ class Casting:
             action_delay=self.ticks(self._spec.action_delay if seat.delay is None else seat.delay) if source else 0,
             seed=seat.seed,
             wants_picture=traits.wants_picture,
+            files=files,
         )
+
+    def _files(self, text: str, source: Source, built_in: bool, options: dict[str, Any], base: Path) -> dict[str, str]:
+        """Takes the options that name files out of `options`. A user's class gets no default, and keeps its numbers."""
+        taken = inspect.signature(pkgutil.resolve_name(f"{source.module}:{source.name}")).parameters if built_in else {}
+        files = {}
+        for option, pack in self._game.file_options().items():
+            if option in taken or isinstance(options.get(option), str):
+                value = options.pop(option, None)
+                with about(option):
+                    content = pack(value if value is None or isinstance(value, str) else write_value(value), base)
+                if content is not None:
+                    key = self.hashes[f"{option} of pilot {text}"] = self.inputs.add({option: content})
+                    files[option] = f"{key}/{option}"
+        return files
 
     def _built_in(self, text: str, name: str, options: dict[str, Any]) -> Source | None:
         known = {"idle": IDLE, **self._game.pilots}
@@ -163,20 +179,22 @@ class Casting:
         return Source(class_name, module)
 
     @contextmanager
-    def _unpacked(self, source: Source) -> Iterator[Path]:
+    def _unpacked(self, *paths: str) -> Iterator[Path]:
         with TemporaryDirectory(prefix="arena-") as folder:
             files = self.inputs.files
-            write_files(Path(folder), {name: files[name] for name in files if name.startswith(f"{source.path}/")})
+            within = tuple(f"{path}/" for path in paths)
+            write_files(Path(folder), {name: files[name] for name in files if f"{name}/".startswith(within)})
             yield Path(folder)
 
-    def _try_pilot(self, source: Source, built_in: bool, options: dict[str, Any]) -> Traits:
-        if built_in:
-            try:
-                return BuiltInDriver(self._game.name, source, {**options, "seed": 0}).traits()
-            except GuestFailed as failure:
-                raise BadInput(str(failure.__cause__ or failure)) from None
-        with self._unpacked(source) as folder:
-            driver = ChildDriver(self._game.name, source, {**options, "seed": 0}, folder / "home", folder, self.limits)
+    def _try_pilot(self, source: Source, built_in: bool, options: dict[str, Any], files: dict[str, str]) -> Traits:
+        with self._unpacked(source.path, *files.values()) as folder:
+            keywords = {**options, **located(files, folder), "seed": 0}
+            if built_in:
+                try:
+                    return BuiltInDriver(self._game.name, source, keywords).traits()
+                except GuestFailed as failure:
+                    raise BadInput(str(failure.__cause__ or failure)) from None
+            driver = ChildDriver(self._game.name, source, keywords, folder / "home", folder, self.limits)
             with closing(driver):
                 return driver.traits()
 
@@ -189,7 +207,7 @@ class Casting:
         if ":" in text and not path.is_file():
             source, files_hash = self.inputs.add_class(text, base)
             plan, key = EyePlan(source, None), class_hash(source, files_hash)
-            with self._unpacked(source) as folder, open_eye(plan, folder, folder / "home", self.limits):
+            with self._unpacked(source.path) as folder, open_eye(plan, folder, folder / "home", self.limits):
                 tally = kept_grade(key, self._game.camera)
         else:
             card = read_card(path)

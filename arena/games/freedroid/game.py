@@ -1,5 +1,6 @@
 """FreedroidRPG's entry in the registry."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from arena.plan import MatchPlan
 
 if TYPE_CHECKING:
     from arena.games.rpg.adventure import Adventure
+    from pilot.rpg.books import Book
 
 
 class Freedroid(RolePlaying):
@@ -24,6 +26,11 @@ class Freedroid(RolePlaying):
 
     def resolve(self, settings: Any, teams: list[str]) -> dict[str, Any]:
         return dict(settings.resolve())
+
+    def books(self) -> "Mapping[str, Callable[[], Book]]":
+        from arena.games.freedroid.books import manual, walkthrough
+
+        return {"manual": manual, "walkthrough": walkthrough}
 
     def problems(self) -> list[Problem]:
         return install.problems()

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from arena.games.display import Display
-from arena.games.interface import Client, Game, Metric, Server, Teacher
+from arena.games.interface import Client, Game, Metric, Packer, Server, Teacher
 from arena.games.solo import NoTeacher, SoloServer
 from arena.plan import MatchPlan
 from eye.claims import Camera
@@ -15,6 +15,7 @@ from pilot.rpg import Command, Observation
 
 if TYPE_CHECKING:
     from arena.games.rpg.adventure import Adventure
+    from pilot.rpg.books import Book
 
 TICKS_PER_SECOND = 20
 
@@ -46,6 +47,15 @@ class RolePlaying(Game):
     @abstractmethod
     def adventure(self, plan: MatchPlan, folder: Path) -> "Adventure":
         """`folder` is empty, private to this attempt at this match, and removed after it."""
+
+    def books(self) -> "Mapping[str, Callable[[], Book]]":
+        """Those that `books=` knows by name. A pilot reads them all unless told otherwise."""
+        return {}
+
+    def file_options(self) -> Mapping[str, Packer]:
+        from arena.games.rpg.files import pack_books, pack_file
+
+        return {"books": lambda text, base: pack_books(self.books(), text, base), "memory": pack_file}
 
     def types(self) -> tuple[type, type]:
         return Observation, Command
