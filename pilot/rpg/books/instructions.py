@@ -116,7 +116,7 @@ def aliases_in(sentence: Masked, part: str) -> list[str]:
 def _about(verb: Verb, sentence: Masked, phrase: Phrase, rest: str) -> Instruction:
     vague = phrase.text in PRONOUNS or (not phrase.proper and ANYTHING.fullmatch(phrase.text))
     aliases = aliases_in(sentence, rest)
-    if beside := re.match(rf" ?[,(] ?{ARTICLE}?({MARK}|{NAME})", phrase.rest):
+    if beside := re.match(rf" ?[,(] ?{ARTICLE}?({MARK}|(?:[*\d]\w* )?{NAME})", phrase.rest):
         aliases.insert(0, sentence.unmask(beside[1]))
     return Instruction(
         verb,

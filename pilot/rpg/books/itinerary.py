@@ -1,6 +1,7 @@
 """Follows a walkthrough from its first sentence to its last, turning instructions into steps."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from msgspec.structs import replace
@@ -37,6 +38,8 @@ class Itinerary:
             any(one.proper and one.verb in ("go", *SPEECH) for one in each.instructions) for each in sentences
         )
         self._is_walkthrough = sending > LEAST_SHARE * len(sentences) or any(each.quest for each in outline.sections)
+        endings = (each.quest for one in sentences for each in one.outcomes if each.effect == "finishes")
+        self._endings = Counter(filter(None, map(outline.quests.find, endings)))
         for section in outline.sections:
             self._read(section)
 
@@ -55,7 +58,10 @@ class Itinerary:
         guides = self._is_walkthrough and bool(section.place or section.quest or named)
         if section.place and (not section.parent or section.parent.place != section.place):
             self._place = section.place
-        self._quest, self._level, self._first = section.quest, 0, len(self.steps)
+        # A quest goes on from one place's chapter to the next only if the book is yet to say that it ends.
+        if section.quest or not (section.place and self._endings[self._quest]):
+            self._quest, self._level = section.quest, 0
+        self._first = len(self.steps)
         for sentence in section.sentences:
             start, spoken = len(self.steps), set[Goal]()
             if guides and not sentence.quoted:
@@ -173,4 +179,6 @@ class Itinerary:
         quest = self._outline.quests.find(outcome.quest) or self._quest
         if quest and self._last and self._last.effect != "finishes":
             self._amend(quest=quest, effect=outcome.effect)
+        if outcome.effect == "finishes" and self._endings[quest] and outcome.quest:
+            self._endings[quest] -= 1
         self._quest = section.quest or (quest if outcome.effect == "opens" else "")

@@ -79,20 +79,24 @@ class Outline:
             for name in [*([each.target] if each.proper and each.verb == "go" else ()), *each.places]:
                 if not self.people.find(name) and (each.verb == "go" or not self.things.find(name)):
                     self.places.add(name)
+        for section in self.sections:
+            if QUEST_LABEL.fullmatch(section.title):
+                self.quests.add(_unlabelled(section.title))
+        for name in list(self.quests.values()):  # prose may cut a long name short at its comma
+            self.quests.setdefault(name_key(name.partition(",")[0]), name)
         for sentence in self.sentences():
             for outcome in sentence.outcomes:
                 self.quests.add(outcome.quest)
 
     def _learn_headings(self) -> None:
         for section in self.sections:
-            labelled = QUEST_LABEL.fullmatch(section.title)
-            name = (labelled[1] or labelled[2] if labelled else section.title).strip('"')
+            name = _unlabelled(section.title)
             listed = section.parent and QUEST_LIST.fullmatch(section.parent.title)
             meant = any(not outcome.quest for sentence in section.sentences for outcome in sentence.outcomes)
             named_before = any(outcome.quest for sentence in section.sentences for outcome in sentence.outcomes)
             inherited = section.parent.quest if section.parent else ""
             implied = (listed or (meant and not named_before)) and not (inherited or self.places.find(name))
-            if labelled or self.quests.find(name) or (implied and not GENERIC.search(name)):
+            if implied and not GENERIC.search(name):
                 self.quests.add(name)
             section.quest = self.quests.find(name) or inherited
         for section in self.sections:
@@ -109,6 +113,11 @@ class Outline:
         as_name = all(word[0].isupper() or word[0].isdigit() or word in ("of", "the") for word in section.title.split())
         whole_book = sum(other.level == section.level for other in self.sections) == 1 and not section.parent
         return bool(section.title) and as_name and not whole_book and not GENERIC.search(section.title)
+
+
+def _unlabelled(title: str) -> str:
+    labelled = QUEST_LABEL.fullmatch(title)
+    return (labelled[1] or labelled[2] if labelled else title).strip('"')
 
 
 def _sections(title: str, document: Document) -> Iterator[Section]:

@@ -18,11 +18,12 @@ NUMBER = rf"(?:\d{{1,2}}|{'|'.join(NUMBERS)})\b"
 
 _POINT = re.compile(r"\( ?(-?\d{1,6}(?:\.\d+)?), ?(-?\d{1,6}(?:\.\d+)?) ?\)")
 _END = re.compile(
-    r"[,;:(!?–—]|(?<!Dr)(?<!Mr)(?<!Ms)(?<!Mrs)(?<!St)\.(?!\w)| - |(?:^| )(?:about|across|after|again|against|along|and"
+    r"[,;:(!?–—]|(?<!Dr)(?<!Mr)(?<!Ms)(?<!Mrs)(?<!St)\.(?!\w)| - |(?:^| )(?:a|an|twice|about|across|after|again|against|along|and"
     r"|around|as|at|back|because|before|behind|below|beside|beyond|but|by|called|first|for|from|here|if|in|inside|into"
     r"|labell?ed|last|lying|marked|named|near|nearby|next|now|on|once|or|outside|over|shown|since|so|standing|that|then"
     r"|there|through|to|too|under|unless|until|via|when|where|which|while|who|whom|with|you)(?![\w'-])"
 )
+_SPOT = re.compile(r" (?:square|tile|spot|area|map)$")
 _DETERMINER = re.compile(
     rf"(?:(?:the|an?|your|his|her|their|its|some|any|all|every|each|both|of|that|this|those|these|remaining|other"
     rf"|nearest|first|last|at least|(?P<count>{NUMBER})) )*"
@@ -79,7 +80,7 @@ class Masked:
         if quoted := re.search(MARK, text):
             return Phrase(text[: quoted.start()].strip(), bool(re.match(UPPER, text)), count, part[quoted.start() :])
         start = re.search(rf"(?<![\w'-])(?:{UPPER}|\d{{3}})", text)
-        return Phrase(text[start.start() :] if start else text, bool(start), count, rest)
+        return Phrase(_SPOT.sub("", text[start.start() :]) if start else text, bool(start), count, rest)
 
     def phrases(self, part: str) -> list[Phrase]:
         """Those of a list, "a, b and c". Without its "and" it is no list: the second may only describe the first."""

@@ -62,7 +62,8 @@ class Shelf:
         return _decode(Path(books).read_bytes()) if books else Shelf()
 
     def quest(self, game_name: str) -> BookQuest | None:
-        return self._quests.get(name_key(game_name))
+        names = (game_name, game_name.partition(",")[0])
+        return next(filter(None, (self._quests.get(name_key(name)) for name in names)), None)
 
     def _advise(self, facts: frozenset[Fact], place: str = "", present: tuple[str, ...] = ()) -> Advice:
         """`present` holds the names of the creatures about."""
