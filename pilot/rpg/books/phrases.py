@@ -17,11 +17,13 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 NUMBER = rf"(?:\d{{1,2}}|{'|'.join(NUMBERS)})\b"
 
 _POINT = re.compile(r"\( ?(-?\d{1,6}(?:\.\d+)?), ?(-?\d{1,6}(?:\.\d+)?) ?\)")
+_AFTER_A_NOUN = """a about across after again against along an and around as at back because before behind below beside
+    beyond but by called first for from here if in inside into labell?ed last lying marked named near nearby next now on
+    once or outside over shown since so standing that then there through to too twice under unless until via when where
+    which while who whom with you"""
 _END = re.compile(
-    r"[,;:(!?–—]|(?<!Dr)(?<!Mr)(?<!Ms)(?<!Mrs)(?<!St)\.(?!\w)| - |(?:^| )(?:a|an|twice|about|across|after|again|against|along|and"
-    r"|around|as|at|back|because|before|behind|below|beside|beyond|but|by|called|first|for|from|here|if|in|inside|into"
-    r"|labell?ed|last|lying|marked|named|near|nearby|next|now|on|once|or|outside|over|shown|since|so|standing|that|then"
-    r"|there|through|to|too|under|unless|until|via|when|where|which|while|who|whom|with|you)(?![\w'-])"
+    r"[,;:(!?–—]|(?<!Dr)(?<!Mr)(?<!Ms)(?<!Mrs)(?<!St)\.(?!\w)| - "
+    rf"|(?:^| )(?:{'|'.join(_AFTER_A_NOUN.split())})(?![\w'-])"
 )
 _SPOT = re.compile(r" (?:square|tile|spot|area|map)$")
 _DETERMINER = re.compile(
