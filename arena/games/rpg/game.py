@@ -37,7 +37,7 @@ class RolePlaying(Game):
     scores = ("deaths", "xp", "level", "quests_done")
     metrics = MappingProxyType(
         {
-            "xp": Metric(_saturating("xp", 2000), 0, 1, "xp / (xp + 2000)"),
+            "progress": Metric(_saturating("xp", 2000), 0, 1, "xp / (xp + 2000)"),
             "survival": Metric(lambda scores: 3 / (3 + scores["deaths"]), 0, 1, "3 / (3 + deaths)"),
             "quests": Metric(_saturating("quests_done", 3), 0, 1, "quests_done / (quests_done + 3)"),
         }

@@ -6,9 +6,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 
+from arena.api.results import replay_match
 from arena.blackbox.records import Decision, State
 from arena.errors import BadInput, EngineFault
 from arena.games import find_game
@@ -16,9 +18,11 @@ from arena.games.freedroid import install
 from arena.match.seat import Seat
 from pilot.rpg import Point
 from tests.arena.games.rpg.player import Player, hashes
-from tests.support import play_match, require_game, resolved
+from tests.support import play_match, play_run, require_game, resolved
 
 QUICK_SAVE_KEY = 284
+FORBIDDEN_SLOTS = range(9)
+INSTALLATION = Path("/usr/share/freedroidrpg")
 
 
 @pytest.fixture(scope="module")
@@ -97,21 +101,26 @@ def test_only_the_scratch_slots_can_be_written_by_any_route(player):
     assert adventure.counters() == counted._replace(failed_saves=counted.failed_saves + 4)
 
 
-def test_four_games_at_once_start_from_a_users_save_and_leave_it_alone(users_folder, tmp_path):
+def test_four_games_at_once_start_from_a_users_save_and_change_nothing_of_theirs(users_folder, tmp_path):
     def play(number):
         options = {"settings": {"save": users_folder / "Hero.sav.gz"}}
         with closing(Player(tmp_path / str(number), "freedroid", **options)) as player:
             start = player.seen.hero.position
-            player.adventure.save(number)
+            for slot in FORBIDDEN_SLOTS[number::4]:
+                player.adventure.save(slot)
             player.do("save", number=9)
             player.do("reload")
-            return start, player.seen.saves.saves, player.seen.saves.failed_saves
+            written = {path.name.partition(".")[0] for path in (player.folder / ".freedroid_rpg").glob("*.sav.gz")}
+            return start, written, player.seen.saves
 
-    before = hashes(users_folder)
+    before = hashes(users_folder), hashes(INSTALLATION)
     with ThreadPoolExecutor(4) as pool:
-        for start, saves, failed in pool.map(play, range(4)):
-            assert (start, saves, failed) == (pytest.approx((45, 41), abs=0.8), 1, 1)
-    assert hashes(users_folder) == before
+        starts, written, counts = zip(*pool.map(play, range(4)), strict=True)
+    assert all(start == pytest.approx((45, 41), abs=0.8) for start in starts)
+    assert all(slots == {"start", "slot09"} for slots in written)
+    assert [saves.saves for saves in counts] == [1] * 4
+    assert sum(saves.failed_saves for saves in counts) == len(FORBIDDEN_SLOTS)
+    assert all(before) and (hashes(users_folder), hashes(INSTALLATION)) == before
 
 
 @pytest.mark.parametrize(
@@ -137,6 +146,15 @@ def test_a_seed_fixes_the_match_whether_or_not_it_is_filmed(tmp_path):
     assert plain.summary.digest == filmed.summary.digest
     assert len(plain.records(Decision)) == len(film) == 80
     assert len({(record.state["x"], record.state["y"]) for record in plain.records(State)}) > 10
+
+
+def test_two_pilots_are_compared_and_a_match_is_replayed(tmp_path):
+    require_game("freedroid")
+    run = play_run(tmp_path / "run", "ab", game="freedroid", a="random", b="idle", blocks=1, seconds=15, seed=3)
+    assert [match.status for match in run.matches] == ["done", "done"]
+    assert run.ab.metric == "progress" and {"xp", "deaths"} <= set(run.ab.secondary)
+    assert run.matches[0].seed == run.matches[1].seed and run.matches[0].digest != run.matches[1].digest
+    assert replay_match(run.path, 1).same
 
 
 def test_the_end_of_the_story_ends_the_match_and_a_lost_engine_is_a_fault(tmp_path):
