@@ -64,6 +64,28 @@ class Caption(Struct, frozen=True):
     mark: Literal["kill", "goal", "note"] = "note"
 
 
+class Curve(Struct, frozen=True):
+    """A score to draw over time. `marks` gives the word for each event to mark on it: a loss, a save or a gain."""
+
+    score: str
+    title: str
+    marks: dict[str, tuple[str, Literal["loss", "save", "gain"]]] = {}
+
+
+class Reasoning(Struct, frozen=True):
+    """How a decision came about. `sets` are the named stages by which its options narrowed to `choice`.
+
+    `source` names the authority for the choice, and `passage` is what that says. `details` are labelled remarks.
+    """
+
+    choice: str
+    why: str = ""
+    sets: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    source: str = ""
+    passage: str = ""
+    details: tuple[tuple[str, str], ...] = ()
+
+
 class Column(Struct, frozen=True):
     """A column of an exported table. Any value may be None."""
 
@@ -85,6 +107,7 @@ class Display:
     piece_radius: ClassVar[float] = 1.0
     trigger_columns: ClassVar[tuple[Column, ...]] = ()
     """Added to the tables of shots and holds. The fields of the game's action join the decisions by themselves."""
+    curve: ClassVar[Curve | None] = None
 
     def __init__(self, plan: MatchPlan, scene: Any) -> None:
         self.plan, self.scene = plan, scene
@@ -102,6 +125,10 @@ class Display:
             return None
         gains = ", ".join(f"{self.noun} {seat} {score} {amount:+g}" for seat, score, amount in scores)
         return Caption(f"{name}: {gains}", scores[0][0])
+
+    def reasoning(self, note: Any, action: Any) -> Reasoning | None:
+        """Of each decision in turn. With None, the pilot's note is shown as the text that it is."""
+        return None
 
     def trigger_values(self, state: Any, seat: int, target: int | None) -> tuple[Any, ...]:
         """One for each of `trigger_columns`, given the state at a shot or hold."""

@@ -16,6 +16,7 @@ from arena.export.tables import as_text
 from arena.games import find_game
 from arena.report import wording
 from arena.report.evidence import LEVELS_IN_OCTAVE, Evidence
+from arena.report.reasons import Reasons
 from arena.report.tracks import SightLines, Tracks
 from arena.run.outcome import Run
 from arena.run.recording import Recording
@@ -96,6 +97,8 @@ class _Reader:
         self._notes: list[tuple[int, int, str]] = []
         self._said: dict[int, str] = {}
         self._gaps: list[tuple[int, int]] = []
+        self._reasons = Reasons()
+        self._curve_marks: list[tuple[int, str]] = []
 
     def read(self, recording: Recording) -> None:
         for record in recording:
@@ -135,6 +138,9 @@ class _Reader:
             "scores": self._scores,
             "captions": self._captions,
             "notes": self._notes,
+            "curve": display.curve,
+            "curveMarks": self._curve_marks,
+            **self._reasons.packed(),
             "forfeits": [(forfeit.tick, forfeit.seat, forfeit.reason) for forfeit in self._facts.forfeits],
             "sights": self._sights.lines,
             "triggers": triggers,
@@ -160,12 +166,17 @@ class _Reader:
         for seat, name, amount in event.scores:
             self._totals[self._plan.seats[seat].team][name] += amount
             self._scored = True
+        curve = self._display.curve
+        if curve and event.name in curve.marks and len(self._curve_marks) < MOST_CAPTIONS:
+            self._curve_marks.append((event.tick, event.name))
         caption = self._display.caption(event.name, event.data, event.scores)
         if caption and len(self._captions) < MOST_CAPTIONS:
             self._captions.append((event.tick, caption))
 
     def _add_decision(self, decision: Decision) -> None:
-        note = "" if decision.note is None else as_text(decision.note)
+        reasoning = self._display.reasoning(decision.note, decision.action)
+        self._reasons.add(decision.tick, decision.seat, reasoning)
+        note = "" if decision.note is None or reasoning else as_text(decision.note)
         said = f"{note}\n{decision.printed}".strip()[:NOTE_LETTERS]
         if said != self._said.get(decision.seat, "") and len(self._notes) < MOST_NOTES:
             self._said[decision.seat] = said

@@ -14,7 +14,7 @@ import jinja2
 from arena.report.wording import clock
 
 PAGE = Path(__file__).with_name("page")
-SCRIPTS = ("dom", "source", "match", "board", "timeline", "evidence", "replay", "overview", "main")
+SCRIPTS = ("dom", "source", "match", "board", "timeline", "curve", "evidence", "reasons", "replay", "overview", "main")
 FORMAT = 1
 
 

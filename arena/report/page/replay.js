@@ -12,6 +12,8 @@ class Replay {
       onSeek: (tick) => this.seek(tick),
       onSeat: (seat) => this.follow(seat === this.seat ? null : seat),
     });
+    this.curve = match.curve && new Curve(parts, match, (tick) => this.seek(tick));
+    this.reasons = match.reasonings.length ? new Reasons(parts, match, (tick) => this.pauseAt(tick)) : null;
     parts.seat.append(
       new Option("everyone", ""),
       ...match.seats.map(({ team, pilot }, seat) => new Option(`${match.nameOf(seat)}: ${team}, ${pilot}`, seat)),
@@ -74,6 +76,11 @@ class Replay {
     this.tick = clamp(Math.round(tick), 0, this.match.end);
     this.draw();
     this.keepAddress();
+  }
+
+  pauseAt(tick) {
+    this.play(false);
+    this.seek(tick);
   }
 
   follow(seat) {
@@ -156,6 +163,8 @@ class Replay {
     parts.status.textContent = match.latest(match.statuses, tick) ?? "";
     parts.status.hidden = !match.statuses.some(([, status]) => status);
     const speaker = seat ?? (match.seats.length === 1 ? 0 : null);
+    this.curve?.show(tick);
+    this.reasons?.show(tick, speaker);
     const said = speaker === null ? "" : match.saidAt(speaker, tick);
     parts.said.hidden = !said;
     if (said !== this.said) parts.said.replaceChildren(element("h3", {}, "The pilot says"), element("pre", {}, said));
