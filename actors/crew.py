@@ -1,6 +1,7 @@
 """The coordinator's hold on the actors that play one match at a time."""
 
 import asyncio
+import math
 import time
 from typing import Any
 
@@ -14,6 +15,7 @@ from actors.referee import RefereeActor
 from actors.seat import SeatActor
 from arena.blackbox.summary import Summary
 from arena.errors import EngineFault
+from arena.guests.process import SET_UP_ALLOWANCE
 from arena.run.record import RunRecord
 
 
@@ -23,6 +25,7 @@ class EyeService:
     def __init__(self, node_id: str, site: Site, run: RunRecord, ip: str | None) -> None:
         self._actor, self.fuse = spawn(EyeActor, node_id), Fuse()
         self._address: asyncio.Future[EyeAddress] = asyncio.get_running_loop().create_future()
+        self.loaded = asyncio.Event()
         self.fuse.run(self._serve(site, run, ip))
 
     async def address(self) -> EyeAddress:
@@ -31,7 +34,10 @@ class EyeService:
     async def _serve(self, site: Site, run: RunRecord, ip: str | None) -> None:
         try:
             self._address.set_result(await named("the eye", self._actor.open.remote(site, ip), BIRTH_SECONDS))
-            await named("the eye", self._actor.serve.remote(run.eyes, run.limits))
+            patience = BIRTH_SECONDS + SET_UP_ALLOWANCE * run.limits.pilot_stall * len(run.eyes)
+            await named("the eye", self._actor.load.remote(run.eyes, run.limits), patience)
+            self.loaded.set()
+            await named("the eye", self._actor.serve.remote())
         finally:
             ray.kill(self._actor)
 
@@ -59,8 +65,7 @@ class Crew:
         if eye is None:
             return await self._play(attempt, None)
         try:
-            address = await eye.fuse.guard(eye.address())
-            return await eye.fuse.guard(self._play(attempt, address))
+            return await eye.fuse.guard(self._play(attempt, eye))
         except EyeSilent as fault:
             eye.fuse.blow(fault)
             raise
@@ -69,16 +74,15 @@ class Crew:
         for actor in filter(None, (self._host, self._referee, *self._seats)):
             ray.kill(actor)
 
-    async def _play(self, attempt: Attempt, eye: EyeAddress | None) -> tuple[Summary, str]:
-        self.heartbeat(0)
+    async def _play(self, attempt: Attempt, eye: EyeService | None) -> tuple[Summary, str]:
+        address = await eye.address() if eye else None
         seats = enumerate(self._seats[: len(attempt.plan.seats)])
         refereed = asyncio.ensure_future(named("the referee", self._referee.play.remote(attempt)))
-        hosted = asyncio.ensure_future(
-            named("the host", self._host.play.remote(attempt, ray.get_runtime_context().current_actor))
-        )
+        hosted = asyncio.ensure_future(self._run_host(attempt, eye))
         work = asyncio.gather(
-            refereed, hosted, *(named(f"seat {at}", seat.play.remote(attempt, at, eye)) for at, seat in seats)
+            refereed, hosted, *(named(f"seat {at}", seat.play.remote(attempt, at, address)) for at, seat in seats)
         )
+        self.tick, self._heard = 0, math.inf
         try:
             while not (await asyncio.wait([work], timeout=0.5))[0]:
                 patience = attempt.turn_patience + (
@@ -91,3 +95,10 @@ class Crew:
             return outcome
         finally:
             work.cancel()
+
+    async def _run_host(self, attempt: Attempt, eye: EyeService | None) -> None:
+        """The seats start their engines while a new eye loads, and no limit runs until it has."""
+        if eye:
+            await eye.loaded.wait()
+        self.heartbeat(0)
+        await named("the host", self._host.play.remote(attempt, ray.get_runtime_context().current_actor))

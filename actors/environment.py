@@ -3,6 +3,7 @@
 import os
 import secrets
 
+NICENESS = "RAY_worker_niceness"
 EVERY_RAY = {
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or Ray uploads the working folder under `uv run`
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -27,12 +28,12 @@ OUR_RAY = {
 }
 LOCAL_RAY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # stay on loopback, and do not find an address by way of a DNS server
-    "RAY_worker_niceness": "0",  # on a cluster, Ray's default lets a workstation's owner go first
+    NICENESS: "0",  # on a cluster, Ray's default lets a workstation's owner go first
 }
 
 
 def for_our_ray(key: str) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_") or name == NICENESS}
     return {**inherited, **EVERY_RAY, **OUR_RAY, "RAY_AUTH_TOKEN": key}
 
 

@@ -114,19 +114,21 @@ def serve(socket: zmq.Socket[bytes], eyes: Mapping[str, Witness]) -> None:
 
 class EyeActor:
     def open(self, site: Site, ip: str | None) -> EyeAddress:
-        """With an `ip` it serves other machines. Questions queue up until `serve` has loaded the eyes."""
+        """With an `ip` it serves other machines."""
         self._inputs, self._folder = site.inputs, Path(mkdtemp(prefix="eye", dir=site.folder))
         self._socket = open_socket(zmq.ROUTER)
         keys = lock_server(self._socket) if ip else None
         self._socket.bind(f"tcp://{ip}:*" if ip else endpoint(self._folder, "in"))
         return EyeAddress(self._socket.getsockopt_string(zmq.LAST_ENDPOINT), keys)
 
-    def serve(self, plans: dict[str, EyePlan], limits: Limits) -> None:
+    def load(self, plans: dict[str, EyePlan], limits: Limits) -> None:
+        self._opened = ExitStack()  # they last as long as this process
+        self._eyes = {
+            key: self._opened.enter_context(open_eye(plan, self._inputs, self._folder / key, limits))
+            for key, plan in plans.items()
+        }
+
+    def serve(self) -> None:
         """Never returns."""
-        with ExitStack() as opened:
-            eyes = {
-                key: opened.enter_context(open_eye(plan, self._inputs, self._folder / key, limits))
-                for key, plan in plans.items()
-            }
-            while True:
-                serve(self._socket, eyes)
+        while True:
+            serve(self._socket, self._eyes)

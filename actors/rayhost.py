@@ -6,6 +6,7 @@ providers. Ray has no public way to leave them out, so this uses its private sta
 
 import logging
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -18,6 +19,7 @@ from ray._private.workers import default_worker  # noqa: F401 (imported once, he
 from ray._raylet import persist_port  # type: ignore[attr-defined]
 from ray.exceptions import AuthenticationError
 
+from actors.address import route_to
 from actors.nursery import open_nursery, worker_command
 from arena.errors import BadInput
 
@@ -35,6 +37,11 @@ class _LeanNode(Node):
         for name in AGENT_PORTS:  # the raylet waits for its agents to say where they listen, or that they do not
             persist_port(self._session_dir, self._node_id, name, -1)
         super().start_raylet(*arguments, **options)
+
+
+def tell_own_ip(own_ip: Callable[[], str]) -> None:
+    """Or Ray finds it by opening a socket toward a public DNS server, even where it has been given one."""
+    vars(services)["node_ip_address_from_perspective"] = lambda _: own_ip()
 
 
 def start_node(scratch: Path, cores: int, head: bool = True, **parameters: Any) -> Node:
@@ -60,6 +67,7 @@ def start_node(scratch: Path, cores: int, head: bool = True, **parameters: Any) 
 
 
 def connect(address: str, **options: Any) -> None:
+    tell_own_ip(lambda: route_to(address))
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **options)
     except AuthenticationError:

@@ -9,7 +9,7 @@ import actors.coordinator  # noqa: F401 (imported once, here, for every worker)
 from actors.membership import Membership
 from actors.order import Report
 from actors.outpost import Reporter, man_outpost
-from actors.rayhost import start_node
+from actors.rayhost import start_node, tell_own_ip
 from arena.errors import BadInput
 from arena.run.probe import code_fingerprint
 
@@ -17,6 +17,7 @@ from arena.run.probe import code_fingerprint
 def serve(member: Membership, report: Reporter) -> None:
     code_fingerprint()  # of the code that the workers will inherit, whatever becomes of its files
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-member.cores :])
+    tell_own_ip(lambda: member.ip)
     where = (
         {"gcs_server_port": int(member.address.rpartition(":")[2])} if member.head else {"gcs_address": member.address}
     )

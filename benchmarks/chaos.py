@@ -1,6 +1,6 @@
 """Injects faults into a campaign of real BZFlag on a cluster of three nodes, and checks that nothing is lost.
 
-    python -m benchmarks.chaos [--faults 100] [--seed 1] [--stall 5] [--undisturbed DIR]
+    python -m benchmarks.chaos [--faults 100] [--seed 1] [--stall 8] [--kinds KIND,...] [--undisturbed DIR]
 
 The nodes are network namespaces. The kinds of fault take turns, in a shuffled order, and a match must end between one
 fault and the next. A run that stops is resumed, as a user would, and it grows until every fault has been injected. Then
@@ -38,16 +38,15 @@ PATIENCE = 900
 
 
 class Chaos:
-    def __init__(self, lab: Lab, dice: random.Random, stall: float) -> None:
-        self._lab, self._dice, self._stall = lab, dice, stall
+    def __init__(self, lab: Lab, dice: random.Random, spec: dict[str, float]) -> None:
+        self._lab, self._dice = lab, dice
         self.desk, self.head = lab.folder / "desk", lab.machine("ws1")
         self.desk.mkdir()
         self.head.run("mount", "-t", "tmpfs", "-o", "size=64m", "none", self.desk, check=True)
         self.head.must("cluster", "start", "--cores", 1)
         self.workers = [self._new_worker(name) for name in ("ws2", "ws3")]
         self._spec = lab.folder / "spec.toml"
-        limits = {"engine_stall_seconds": stall, "pilot_stall_seconds": 1}
-        self._spec.write_text("".join(f"{name} = {value}\n" for name, value in (SHORT_MATCH | limits).items()))
+        self._spec.write_text("".join(f"{name} = {value}\n" for name, value in spec.items()))
         self.matches, self.out = GROWTH, self.head.path(self.desk / "out")
         self.exits: Counter[int] = Counter()
         self.leftovers: list[str] = []
@@ -230,13 +229,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--stall", type=float, default=5, help="engine_stall_seconds")
+    parser.add_argument("--stall", type=float, default=8, help="engine_stall_seconds")
+    parser.add_argument("--kinds", help="only these")
     parser.add_argument("--undisturbed", type=Path, help="a folder to resume it in, such as endurance.py's")
     asked = parser.parse_args()
     dice, injected = random.Random(asked.seed), Counter[str]()
+    spec = SHORT_MATCH | {"seed": asked.seed}
     with Lab() as lab:
-        chaos = Chaos(lab, dice, asked.stall)
-        kinds = chaos.kinds()
+        chaos = Chaos(lab, dice, spec | {"engine_stall_seconds": asked.stall})
+        kinds = {kind: chaos.kinds()[kind] for kind in (asked.kinds.split(",") if asked.kinds else chaos.kinds())}
         rounds = itertools.chain.from_iterable(dice.sample(list(kinds), len(kinds)) for _ in itertools.count())
         for number, kind in enumerate(itertools.islice(rounds, asked.faults), 1):
             chaos.await_a_match()
@@ -251,7 +252,7 @@ def main() -> None:
         chaos.kill_a_local_run()
         calm_folder = asked.undisturbed or lab.folder / "undisturbed"
         planned = arena.load(calm_folder).record.matches if calm_folder.exists() else 0
-        calm = arena.run_campaign(matches=max(chaos.matches, planned), out=calm_folder, **SHORT_MATCH).matches
+        calm = arena.run_campaign(matches=max(chaos.matches, planned), out=calm_folder, **spec).matches
     checks = {
         "each_match_once": folders == [match.id for match in run.matches] == list(range(1, chaos.matches + 1)),
         "all_done": all(match.status == "done" for match in run.matches),

@@ -2,8 +2,8 @@
 
     PYTHONPATH=tests/fake python benchmarks/commits.py [--matches 10000]
 
-Each is a whole match of the test suite's fake game, two seats for five turns, through Ray, ZeroMQ and the disk. The rate
-runs from the first match's end to the last's. Prints JSON.
+Each is a whole match of the test suite's fake game, two seats for five turns, through Ray, ZeroMQ and the disk. The
+rate runs from the first match's end to the last's. Prints JSON.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Processor time for each tank-second of real BZFlag, at several tank counts.
 
-    python benchmarks/scale.py [--tanks 6,24,32] [--seconds 30]
+    python benchmarks/scale.py [--tanks 6,24,32] [--seconds 30] [--seed 1]
 
 It counts every process of a run, from when a match is a tenth played until it is nine tenths played, so start-up
 flatters neither count. Prints JSON.
@@ -18,7 +18,7 @@ import arena
 from arena.run.progress import Progress
 
 
-def measure(tanks: int, seconds: float) -> dict[str, object]:
+def measure(tanks: int, seconds: float, seed: int) -> dict[str, object]:
     samples: list[tuple[float, float]] = []
     started, under_way, megabytes = time.perf_counter(), None, 0
 
@@ -36,7 +36,9 @@ def measure(tanks: int, seconds: float) -> dict[str, object]:
             samples.append((share, cpu))
 
     with TemporaryDirectory() as out:
-        [match] = arena.run_campaign(matches=1, tanks=tanks, seconds=seconds, out=out, on_progress=sample).matches
+        [match] = arena.run_campaign(
+            matches=1, tanks=tanks, seconds=seconds, seed=seed, out=out, on_progress=sample
+        ).matches
     (first, cpu_then), (last, cpu_now) = samples[0], samples[-1]
     return {
         "status": match.status,
@@ -52,8 +54,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tanks", default="6,24,32", help="the ratios are to the first")
     parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--seed", type=int, default=1)
     asked = parser.parse_args()
-    found = {tanks: measure(int(tanks), asked.seconds) for tanks in asked.tanks.split(",")}
+    found = {tanks: measure(int(tanks), asked.seconds, asked.seed) for tanks in asked.tanks.split(",")}
     costs = [figures["cpu_milliseconds_a_tank_second"] for figures in found.values()]
     for figures, cost in zip(found.values(), costs, strict=True):
         figures["ratio"] = round(cost / costs[0], 2)

@@ -37,10 +37,14 @@ class Played(NamedTuple):
         return [record for record in file.BlackBox(self.path) if isinstance(record, kind)]
 
 
+def lacking(what):
+    """Skips the test, or in CI fails it."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
 def require_game(name):
-    """In CI a missing engine fails."""
     if problems := find_game(name).problems():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{problems[0].what}: run `{problems[0].mend}`")
+        lacking(f"{problems[0].what}: run `{problems[0].mend}`")
 
 
 def resolved(kind="campaign", spec=None, **options):

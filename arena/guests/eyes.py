@@ -7,7 +7,9 @@ from pathlib import Path
 
 from arena.guests.process import Guest, GuestFailed, Invitation
 from arena.plan import EyePlan, Limits
-from eye.claims import Frame, Verdict, Witness
+from eye.claims import Claim, Frame, Patch, Verdict, Witness
+
+WARM_UP_DISTANCE = 100.0
 
 
 class ChildEye:
@@ -57,7 +59,11 @@ def open_eye(plan: EyePlan, inputs: Path, folder: Path, limits: Limits) -> Itera
     if plan.windows is not None:
         from eye import Eye
 
-        yield Eye.load(inputs / plan.source.path)
+        eye = Eye.load(inputs / plan.source.path)
+        # Its code is compiled at first use, which should not count as a match's stall.
+        camera, claims = eye.model.camera, [Claim(0, kind, WARM_UP_DISTANCE, 0) for kind in plan.windows.shapes]
+        eye.judge([Frame(camera, claims, [], [Patch(camera.screen, bytes(3 * camera.width * camera.height))])])
+        yield eye
         return
     # An eye wins nothing by thinking longer, and may compile its code on the first frame that needs it.
     invitation = Invitation("eye", "", plan.source, str(inputs.absolute()), {}, max(limits.pilot_cpu, limits.engine))

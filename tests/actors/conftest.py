@@ -1,13 +1,13 @@
-import os
 from pathlib import Path
 
 import pytest
 
 from tests.actors.lab import Lab, NoNamespaces
-from tests.support import play_run
+from tests.support import lacking, play_run
 
 DAWDLER = '''
 import socket, time
+from contextlib import suppress
 from pathlib import Path
 from fake_game import Action
 from eye.claims import Verdict
@@ -25,8 +25,12 @@ class Dawdler:
         if self.flag and observation.tick == 20:
             met.touch()
             self.flag.touch()
-        if self.flag and self.flags.exists() and (observation.tick < 20 or self.flag.exists()):
-            time.sleep(0.04 if observation.tick < 20 else 0.4)
+        if self.flag and observation.tick < 20:
+            time.sleep(0.03)  # so that the host's first heartbeat has come
+        with suppress(FileNotFoundError):  # the flag is taken away
+            for _ in range(int((self.flags / "naps").read_text()) if self.flag else 0):
+                self.flag.stat()
+                time.sleep(0.05)
         return Action(self.seed % 7 / 7, observation.tick % 9 == 0)
 
 class Eye:
@@ -36,7 +40,7 @@ class Eye:
 
 
 class Campaign:
-    """Of the fake game, with a user's pilot and eye, and short limits."""
+    """Of the fake game, with a user's pilot and eye."""
 
     def __init__(self, folder):
         self.desk, self.flags = folder / "desk", folder / "flags"
@@ -44,14 +48,17 @@ class Campaign:
         (self.desk / "mine").mkdir(parents=True)
         (self.desk / "mine" / "pilot.py").write_text(DAWDLER)
         self.spec.write_text(
-            f'game = "fake"\nseconds = 30\nred = "mine:Dawdler,flags={self.flags}"\neye = "mine:Eye"\n'
-            "trust_eye = true\nengine_stall_seconds = 3\npilot_stall_seconds = 2\n"
+            f'game = "fake"\nseconds = 10\nred = "mine:Dawdler,flags={self.flags}"\neye = "mine:Eye"\n'
+            "trust_eye = true\n"
         )
 
-    def undisturbed(self, matches):
-        """Digests, from this process alone. Afterwards the pilot dawdles."""
+    def undisturbed(self, matches, engine_stall=60, pilot_stall=60):
+        """Digests, from this process alone. Afterwards these limits hold, and the pilot dawdles well within them."""
         run = play_run(self.desk / "undisturbed", spec=self.spec, matches=matches)
+        with self.spec.open("a") as spec:
+            spec.write(f"engine_stall_seconds = {engine_stall}\npilot_stall_seconds = {pilot_stall}\n")
         self.flags.mkdir()
+        (self.flags / "naps").write_text(str(4 * pilot_stall))
         return {match.id: match.digest for match in run.matches}
 
     def arguments(self, matches, *more):
@@ -74,7 +81,7 @@ def lab():
     try:
         lab = Lab()
     except NoNamespaces as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+        lacking(str(error))
     with lab:
         yield lab
 

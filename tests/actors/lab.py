@@ -13,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from actors.environment import NICENESS
 from tests.support import arena_command
 
 AS_ROOT = ["--user", "--map-root-user"] if os.geteuid() else []
@@ -50,6 +51,7 @@ class Lab(ExitStack):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="lab", dir="/tmp")))
         (self.folder / "t").mkdir()
+        (self.folder / "resolv.conf").write_text("nameserver 127.0.0.1\n")
         bridge = "ip link add switch type bridge && ip link set switch up && echo && exec sleep infinity"
         switch = self.enter_context(_hold("unshare", *AS_ROOT, "--net", "sh", "-ec", bridge))
         self.callback(switch.kill)
@@ -71,7 +73,9 @@ class Workstation:
         self.scratch, self.home = lab.folder / "t", lab.folder / name
         self.home.mkdir(exist_ok=True)
         self.environment = {"TMPDIR": str(self.scratch), "XDG_STATE_HOME": str(self.home), **environment}
+        self.environment[NICENESS] = "0"  # or other tests would starve its workers
         mounts = 'for folder; do mount -t tmpfs none "$folder"; done'
+        mounts += f"; mount --bind {lab.folder}/resolv.conf /etc/resolv.conf"
         self._holder = _hold(
             *lab.at_switch,
             *("unshare", "--net", "--uts", "--ipc", "--pid", "--fork", "--kill-child", "--mount-proc"),

@@ -7,12 +7,10 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
 from arena.blackbox.file import checksum
 from tests.actors.lab import wait_until
 from tests.actors.playing import Playing, digests, find
-from tests.support import arena_command
+from tests.support import arena_command, lacking
 
 FAKE = Path(__file__).parents[1] / "fake"
 
@@ -34,7 +32,7 @@ def require_a_package(campaign):
 def test_three_nodes_give_one_machines_digests_though_one_dies_and_one_is_cut_off(lab, campaign, monkeypatch):
     with monkeypatch.context() as launching:
         launching.setenv("PYTHONPATH", path := f"{os.environ['PYTHONPATH']}:{require_a_package(campaign)}")
-        expected = campaign.undisturbed(6)
+        expected = campaign.undisturbed(6, engine_stall=8)
     ws1 = lab.machine("ws1", PYTHONPATH=path, XDG_CACHE_HOME=lab.folder / "ws1")
     ws2, ws3 = (lab.machine(name, hide=[campaign.desk], XDG_CACHE_HOME=lab.folder / name) for name in ("ws2", "ws3"))
     ws1.must("cluster", "start", "--cores", 1)
@@ -51,7 +49,7 @@ def test_three_nodes_give_one_machines_digests_though_one_dies_and_one_is_cut_of
     run.says("an attempt on ws3 was voided")
     ws3.plug_in()
     run.says("ws3 joins", len(run.said))
-    run.until(lambda: not campaign.dawdling("ws1") or (campaign.out / "matches").exists())
+    run.until(lambda: (campaign.out / "matches").exists())
     campaign.hurry()
     result = run.result()
 
@@ -111,8 +109,9 @@ def serve_ssh(machine, folder):
     return folder / "ssh"
 
 
-@pytest.mark.skipif(os.geteuid() or not shutil.which("sshd"), reason="it needs root, and openssh-server")
 def test_up_copies_the_arena_over_ssh_and_down_stops_it(lab, tmp_path):
+    if os.geteuid() or not shutil.which("sshd"):
+        lacking("it needs root, and openssh-server")
     project, hosts = tmp_path / "project", tmp_path / "hosts.txt"
     for name in ("arena", "actors", "eye", "pilot", "deploy"):
         shutil.copytree(FAKE.parents[1] / name, project / name)
@@ -133,7 +132,20 @@ def test_up_copies_the_arena_over_ssh_and_down_stops_it(lab, tmp_path):
     assert "ws2 has joined" in up.stdout, up.stderr
     assert (up.returncode, f"{no_sshd.ip} could not join" in up.stderr) == (1, True)
     assert "ws2  10.77.0.2        1 of 1 cores free" in ws1.must("cluster", "status")
-    run = Playing(ws1, "campaign", "--game", "fake", "--matches", 1, "--address", "auto", "--out", tmp_path / "out")
+    run = Playing(
+        ws1,
+        "campaign",
+        "--game",
+        "fake",
+        "--matches",
+        1,
+        "--seconds",
+        1,
+        "--address",
+        "auto",
+        "--out",
+        tmp_path / "out",
+    )
     assert run.result()["matches"][0]["node"] == "ws2"
 
     ws1.must("cluster", "down")
@@ -141,18 +153,26 @@ def test_up_copies_the_arena_over_ssh_and_down_stops_it(lab, tmp_path):
 
 
 def test_a_ray_that_the_user_started_is_used_only_when_it_is_named(lab, tmp_path):
-    machine = lab.machine("ws1", HOME=tmp_path, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN="theirs")
+    settings = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": "theirs", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    machine = lab.machine("ws1", HOME=tmp_path, **settings)  # with the next line, their Ray seeks nothing outside
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}\n")
     theirs = "start --head --num-cpus=1 --num-gpus=0 --include-dashboard=false --disable-usage-stats"
-    flags = (f"--node-ip-address={machine.ip}", '--resources={"TPU": 0}', "--object-store-memory=200000000")
+    flags = ('--resources={"TPU": 0}', "--object-store-memory=200000000")
     machine.run(Path(sys.executable).with_name("ray"), *theirs.split(), *flags, check=True, stdin=subprocess.DEVNULL)
-    machine.environment["RAY_ADDRESS"] = address = f"{machine.ip}:6379"
+    machine.environment["RAY_ADDRESS"] = address = "127.0.0.1:6379"
+    six_seats = ("campaign", "--game", "fake", "--matches", 1, "--seconds", 2, "--tanks", 6)  # on its one core
 
     def play(name, *options):
-        run = Playing(machine, "campaign", "--game", "fake", "--matches", 1, "--out", tmp_path / name, *options)
+        run = Playing(machine, *six_seats, "--out", tmp_path / name, *options)
         return digests(run.result()), len(list(machine.path(machine.scratch).glob("ray/session_2*/logs/*driver*")))
 
     alone, drivers = play("alone")
     assert play("there", "--address", address) == (alone, drivers + 1)
     assert drivers == 0
+
+    small = "mount -t tmpfs none /sys/fs/cgroup; cd /sys/fs/cgroup; echo 524288000 >memory.max"
+    machine.run("sh", "-ec", f"{small}; printf 'anon 0\\nshmem 0' >memory.stat", check=True)
+    refused = machine.arena(*six_seats, "--out", tmp_path / "large", "--address", address)
+    assert refused.returncode == 2
+    assert "a match of 6 seats needs about 900 MB of memory, and ws1 has 500 MB free" in refused.stderr
     wait_until(lambda: not list(machine.path(machine.scratch).glob("arena-*")), 15)

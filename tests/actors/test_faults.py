@@ -2,35 +2,41 @@
 
 import json
 import os
-import shlex
-from signal import SIGINT, SIGKILL, SIGSTOP
+from signal import SIGKILL, SIGSTOP
+
+import pytest
 
 from arena import load
 from tests.actors.lab import wait_until
 from tests.actors.playing import Playing, digests, find
 from tests.support import require_game
 
-FAULTS = [
-    ("seat", SIGKILL, "was lost"),
-    ("host", SIGKILL, "the host was lost"),
-    ("referee", SIGKILL, "the referee was lost"),
-    ("eye", SIGKILL, "the eye was lost"),
-    ("keeper", SIGKILL, "ws1 was lost"),
-    ("coordinator", SIGKILL, "starting again"),
-    ("driver", SIGKILL, "starting again"),
-    ("janitor", SIGKILL, "starting again"),
-    ("seat", SIGSTOP, "did not answer"),
-    ("host", SIGSTOP, "the host was not heard from"),
-    ("referee", SIGSTOP, "the referee was not heard from"),
-    ("eye", SIGSTOP, "the eye did not answer"),
-    ("coordinator", SIGSTOP, "starting again"),
+KILLED = [
+    ("seat", "was lost"),
+    ("host", "the host was lost"),
+    ("referee", "the referee was lost"),
+    ("eye", "the eye was lost"),
+    ("keeper", "ws1 was lost"),
+    ("coordinator", "starting again"),
+    ("driver", "starting again"),
+    ("janitor", "starting again"),
+]
+FROZEN = [
+    ("seat", "did not answer"),
+    ("host", "the host was not heard from"),
+    ("referee", "the referee was not heard from"),
+    ("eye", "the eye did not answer"),
+    ("coordinator", "starting again"),
 ]
 
 
-def test_whatever_is_killed_or_frozen_each_match_ends_once_with_its_digest(machine, campaign):
-    expected = campaign.undisturbed(len(FAULTS))
-    run = Playing(machine, *campaign.arguments(len(FAULTS), "--jobs", 1))
-    for role, signum, words in FAULTS:
+@pytest.mark.parametrize(
+    ("signum", "faults", "limits"), [(SIGKILL, KILLED, ()), (SIGSTOP, FROZEN, (4, 2))], ids=["killed", "frozen"]
+)
+def test_whatever_is_struck_each_match_ends_once_with_its_digest(machine, campaign, signum, faults, limits):
+    expected = campaign.undisturbed(len(faults), *limits)
+    run = Playing(machine, *campaign.arguments(len(faults), "--jobs", 1))
+    for role, words in faults:
         run.until(campaign.dawdling)
         since, [flag], victim = len(run.said), campaign.dawdling(), find(machine, role)[0]
         victim.send_signal(signum)
@@ -64,26 +70,16 @@ def test_a_dead_or_frozen_engine_is_named_and_nothing_outlives_a_killed_launcher
     run.until(engines)
     assert not set(gone) & set(machine.processes())
 
-    engines()[0].suspend()
+    with_its_seat, frozen = engines()
+    find(machine, "coordinator")[0].suspend()  # so that nobody is left to tidy up
+    frozen.suspend()
+    with_its_seat.parent().kill()
+    wait_until(lambda: with_its_seat not in machine.processes(), 10)
     run.send(SIGKILL)
     wait_until(lambda: not machine.litter(), 10)
 
 
-def test_ctrl_c_prints_the_command_that_resumes_and_a_second_run_is_kept_out(machine, campaign):
-    expected = campaign.undisturbed(1)
-    run = Playing(machine, *campaign.arguments(1))
-    run.until(campaign.dawdling)
-    second = machine.arena(*campaign.arguments(1))
-    assert (second.returncode, "another run is writing" in second.stderr) == (2, True)
-
-    run.send(SIGINT)
-    assert run.wait() == 130
-    wait_until(lambda: not machine.litter(), 10)
-    _, *arguments = shlex.split(run.said[-1].partition("To resume: ")[2])
-    assert digests(json.loads(machine.must(*arguments))) == expected
-
-
-def test_a_detached_run_outlives_its_terminal_until_it_is_stopped(machine, campaign):
+def test_a_detached_run_outlives_its_terminal_and_keeps_others_out_until_it_is_stopped(machine, campaign):
     campaign.undisturbed(1)
     refused = machine.arena(*campaign.arguments(1, "--detach", "--blue", "nobody"))
     assert (refused.returncode, "no such pilot" in refused.stderr) == (2, True)
@@ -93,6 +89,8 @@ def test_a_detached_run_outlives_its_terminal_until_it_is_stopped(machine, campa
     [launcher] = find(machine, "launcher")
     assert {file.fd for file in launcher.open_files() if file.path.endswith("run.log")} == {1, 2}
     assert os.getsid(launcher.pid) == launcher.pid
+    second = machine.arena(*campaign.arguments(1))
+    assert (second.returncode, "another run is writing" in second.stderr) == (2, True)
     assert "has stopped" in machine.must("stop", campaign.out)
     wait_until(lambda: not machine.litter(), 10)
     assert "To resume" in (campaign.out / "run.log").read_text()

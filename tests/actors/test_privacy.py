@@ -1,13 +1,10 @@
-"""What a local run touches, as strace sees it on a machine that has a network."""
+"""What a local run touches, as strace sees it."""
 
-import os
 import re
 import shutil
 from pathlib import Path
 
-import pytest
-
-from tests.support import arena_command, require_game
+from tests.support import arena_command, lacking, require_game
 
 LOOPBACK = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
 OF_THE_C_LIBRARY = "/var/run/nscd/socket"
@@ -16,9 +13,8 @@ OF_THE_C_LIBRARY = "/var/run/nscd/socket"
 def test_a_local_run_keeps_to_loopback_and_private_sockets_and_to_its_own_code(machine, tmp_path):
     require_game("bzflag")
     if not shutil.which("strace"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("strace is not installed")
+        lacking("strace is not installed")
     (tmp_path / "pilot.py").write_text("raise SystemExit('the working folder came before the arena')\n")
-    machine.run("ip", "route", "add", "default", "via", "10.77.0.254", check=True)  # there is nobody there
     trace = ("strace", "--seccomp-bpf", "-fqq", "-s0", "-esignal=none", "-etrace=connect,bind,sendto,sendmsg,sendmmsg")
     campaign = arena_command("campaign", "--matches", 2, "--jobs", 2, "--tanks", 2, "--seconds", 1)
     under_uv = (Path(campaign[0]).with_name("uv"), "run", "--no-project", "--offline")
@@ -30,6 +26,7 @@ def test_a_local_run_keeps_to_loopback_and_private_sockets_and_to_its_own_code(m
     calls = (tmp_path / "trace").read_text()
     ips = set(re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]*)"', calls))
     assert ips and ips <= set(LOOPBACK)
+    assert "htons(53)" not in calls, "no name is looked up"
     assert set(re.findall(r"bind\(.*?_port=htons\((\d+)\)", calls)) == {"0"}, "no port is fixed"
     paths = set(re.findall(r'sun_path=(@?"[^"]*)', calls)) - {f'"{OF_THE_C_LIBRARY}'}
     assert paths and all(path.startswith(f'"{machine.scratch}/arena-') for path in paths), paths

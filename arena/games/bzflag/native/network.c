@@ -60,5 +60,8 @@ int listen(int fd, int backlog) { return 0; }
 int setsockopt(int fd, int level, int option, const void *value, socklen_t size) { return 0; }
 int getsockname(int fd, __SOCKADDR_ARG address, socklen_t *restrict size) { return 0; }
 
+/* Both programs look up the machine's name, and a DNS server would be asked for any that is not a number. */
+int gethostname(char *name, size_t room) { return strncpy(name, "127.0.0.1", room), 0; }
+
 /* Nothing is ever downloaded, and both programs ask on every pass of their loops. */
 int curl_multi_perform(void *transfers, int *running) { return *running = 0; }
