@@ -1,6 +1,9 @@
 """The adapters pass the conformance test, and the test catches adapters that are broken on purpose."""
 
 import itertools
+import re
+import tomllib
+from pathlib import Path
 
 import fake_game
 import pytest
@@ -10,12 +13,13 @@ from arena.cli import app
 from arena.conformance import CHECKS, Nonconforming, Trial, checks
 from arena.games.interface import Aim, Label, Metric
 from eye.claims import Claim
-from tests.support import require_game
+from tests.support import play_run, require_game
 
 GAMES = {
     "fake": {},
     "bzflag": {"seconds": 1.5},
     "doom": {"seconds": 4, "settings": {"mode": "deathmatch", "levels": "MAP01"}},
+    "freedroid": {"seconds": 2},
 }
 
 
@@ -90,3 +94,19 @@ def test_the_command_names_each_check_and_fails_with_the_adapter(monkeypatch):
     assert result.exit_code == 1
     assert "FAILED answers_soundly: `pixels` must give three bytes" in result.output
     assert result.output.count("passed ") == len(CHECKS) - 1
+
+
+def test_the_manuals_game_conforms_and_can_be_won(monkeypatch, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "add-a-game.md").read_text(encoding="utf-8")
+    game, project, own_test = re.findall(r"```(?:python|toml)\n(.*?)```", manual, re.DOTALL)
+    ((group, entries),) = tomllib.loads(project)["project"]["entry-points"].items()
+    (tmp_path / "sprint.py").write_text(game)
+    (installed := tmp_path / "sprint-1.dist-info").mkdir()
+    (installed / "METADATA").write_text("Name: sprint\nVersion: 1\n")
+    (installed / "entry_points.txt").write_text(f"[{group}]\nsprint = {entries['sprint']}\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    exec(own_test, names := {})
+    for check in CHECKS:
+        names["test_it_conforms"](check, tmp_path / check.__name__)
+    assert play_run(tmp_path / "ab", "ab", game="sprint", a="rules", b="idle", seconds=10).ab.verdict == "a"

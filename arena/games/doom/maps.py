@@ -13,6 +13,7 @@ MOST_LINES, MOST_SECTORS = 8_192, 2_048
 """The engine reports no more than these."""
 PLAYER_START, DEATHMATCH_START = 1, 11
 NO_SIDE = 0xFFFF
+UDMF_LIGHT = 160
 BLOCKS, HEXEN_USE = 0x1, (1, 6)
 
 # What pressing a line does, by its number in Doom's format and in the two later ones.
@@ -37,11 +38,15 @@ _TOKEN = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\]|\\.)*"?|[{}=;]|[^\s{
 
 
 class Map(NamedTuple):
-    """`panels` names the texture on each door's line, by the line's index. `things` holds the types placed."""
+    """`panels` names the texture on each door's line, by the line's index. `things` holds the types placed.
+
+    `lights` holds each sector's light as the level begins, from 0 to 255.
+    """
 
     level: Level
     panels: dict[int, str]
     things: set[int]
+    lights: list[int]
 
 
 class _Line(NamedTuple):
@@ -59,6 +64,7 @@ class _Parts(NamedTuple):
     sides: list[tuple[int, str]]
     lines: list[_Line]
     harmful: list[bool]
+    lights: list[int]
     things: set[int]
 
 
@@ -87,7 +93,8 @@ def _assemble(name: str, parts: _Parts) -> Map:
         if use == "door":
             panels[len(lines)] = texture
         lines.append(Line(*vertices[start], *vertices[end], front, back, blocks, use, key))
-    return Map(Level(name, lines, [at for at, hurts in enumerate(parts.harmful) if hurts]), panels, parts.things)
+    level = Level(name, lines, [at for at, hurts in enumerate(parts.harmful) if hurts])
+    return Map(level, panels, parts.things, parts.lights)
 
 
 def _later_use(special: int, pressed: bool, tag: int, lock: int) -> tuple[Use, str]:
@@ -123,6 +130,7 @@ def _from_records(lumps: dict[str, bytes]) -> _Parts:
         [(sector, lump_name(upper)) for upper, sector in struct.iter_unpack("<4x8s16xH", lumps["SIDEDEFS"])],
         lines,
         [kind in (LATER_HARMFUL if hexen else HARMFUL) for (kind,) in struct.iter_unpack("<22xH2x", lumps["SECTORS"])],
+        [light for (light,) in struct.iter_unpack("<20xh4x", lumps["SECTORS"])],
         {kind for (kind,) in struct.iter_unpack("<10xH8x" if hexen else "<6xH2x", lumps["THINGS"])},
     )
 
@@ -160,5 +168,6 @@ def _from_text(lump: bytes) -> _Parts:
         [(int(side["sector"]), side.get("texturetop", "-").upper()) for side in blocks["sidedef"]],
         lines,
         [int(one.get("special", 0)) in (HARMFUL if doom_numbers else LATER_HARMFUL) for one in blocks["sector"]],
+        [int(one.get("lightlevel", UDMF_LIGHT)) for one in blocks["sector"]],
         {int(thing["type"]) for thing in blocks["thing"]},
     )
