@@ -133,7 +133,12 @@ class Leave(Errand):
 
 
 class Talk(Errand):
+    _begun = False
+
     def _step(self) -> int:
+        if not self._begun:
+            self._begun = True
+            return 1  # the engine crashes if a dialogue opens before its first frame
         if not (found := self._world.bots().get(self._target)):
             raise GiveUp("it is gone")
         address, bot = found

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from pilot.rpg import Point
 
 STEP = 0.5
+FIRST_NODE = -0.28
+"""Metres. At a quarter exactly, no node would lie in a passage one metre wide."""
 Boxes = NDArray[np.float32]
 """Rows of west, north, east and south edges."""
 
@@ -24,7 +26,7 @@ def _bits(grid: NDArray[np.bool_]) -> int:
 
 
 def _place(metres: float) -> float:
-    return metres / STEP + 0.5
+    return (metres - FIRST_NODE) / STEP
 
 
 def clear_lines(boxes: Boxes, start: Point, ends: list[Point]) -> NDArray[np.bool_]:
@@ -46,8 +48,9 @@ class Ground:
     def __init__(self, width: int, height: int, boxes: Boxes, squares: list[tuple[int, int]]) -> None:
         self.columns, self.rows = round(width / STEP) + 2, round(height / STEP) + 2
         self.boxes, self._squares = boxes, squares
+        self._metres = [round(FIRST_NODE + place * STEP, 2) for place in range(max(self.columns, self.rows))]
         free, east, south = (np.ones((self.rows, self.columns), bool) for _ in range(3))
-        places = boxes / STEP + 0.5
+        places = (boxes - FIRST_NODE) / STEP
         inside = np.maximum(np.hstack((np.ceil(places[:, :2]), np.floor(places[:, 2:]) + 1)), 0).astype(int)
         for left, top, right, bottom in inside.tolist():
             free[top:bottom, left:right] = False
@@ -63,7 +66,7 @@ class Ground:
 
     def point(self, node: int) -> Point:
         row, column = divmod(node, self.columns)
-        return Point((column - 0.5) * STEP, (row - 0.5) * STEP)
+        return Point(self._metres[column], self._metres[row])
 
     def nodes_near(self, point: Point, reach: float = STEP) -> list[int]:
         """The free ones inside the map. No wall is so thin that one within the default reach lies behind it."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from arena.errors import BadInput
-from arena.guests.snapshot import read_files
 from pilot.rpg.books.book import Book, BookError, encode_books
 from pilot.rpg.books.compiler import open_books
 
@@ -39,12 +38,3 @@ def pack_books(shipped: Shipped, text: str | None, base: Path) -> bytes:
     if not all(names):
         raise BadInput("a name is missing: join books with +, as in books=manual+guide.pdf, or write books=none")
     return encode_books(find_books(shipped, names, base))
-
-
-def pack_file(text: str | None, base: Path) -> bytes | None:
-    if text is None or text.lower() in NONE:
-        return None
-    path = base / Path(text).expanduser()
-    if not path.is_file():
-        raise BadInput(f"there is no file {path}")
-    return read_files(path.parent, [path])[path.name]

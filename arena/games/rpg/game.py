@@ -32,8 +32,8 @@ class RolePlaying(Game):
     """Only its size has a meaning."""
     seat_range = (1, 1)
     default_seats = 1
-    default_teams = MappingProxyType({"hero": "random"})
-    pilots = MappingProxyType({"random": "pilot.rpg.random_pilot:Random"})
+    default_teams = MappingProxyType({"hero": "rules"})
+    pilots = MappingProxyType({"rules": "pilot.rpg.rules:Rules", "random": "pilot.rpg.random_pilot:Random"})
     scores = ("deaths", "xp", "level", "quests_done")
     metrics = MappingProxyType(
         {
@@ -53,9 +53,10 @@ class RolePlaying(Game):
         return {}
 
     def file_options(self) -> Mapping[str, Packer]:
-        from arena.games.rpg.files import pack_books, pack_file
+        from arena.games.rpg.files import pack_books
+        from arena.games.rpg.memories import pack_memory
 
-        return {"books": lambda text, base: pack_books(self.books(), text, base), "memory": pack_file}
+        return {"books": lambda text, base: pack_books(self.books(), text, base), "memory": pack_memory}
 
     def types(self) -> tuple[type, type]:
         return Observation, Command

@@ -1,0 +1,52 @@
+"""What to hold, wear, pick up and drop, by the engine's own numbers."""
+
+from pilot.rpg import Command, Item, Observation
+from pilot.rpg.rules.intent import Intent
+
+CLEARLY_BETTER = 1.05
+SPARE_WEAPONS = 2
+"""Weapons wear out."""
+
+
+def worth(seen: Observation, item: Item) -> float:
+    """Armour's protection, or a weapon's damage in a unit of time, weighted by the hero's skill with it."""
+    if item.kind != "weapon":
+        return item.armour or 0
+    if item.rounds == 0 or not item.damage:
+        return 0
+    skill = seen.hero.skills.get(item.skill or "", 1)
+    return sum(item.damage) / 2 * max(skill, 1) / (item.attack_points or item.attack_seconds or 1)
+
+
+class Gear:
+    """The hero's belongings at one decision."""
+
+    def __init__(self, seen: Observation) -> None:
+        self._seen = seen
+        self._worn = {item.slot: worth(seen, item) for item in seen.inventory if item.equipped}
+        self._weapons = sorted(worth(seen, item) for item in seen.inventory if item.kind == "weapon" and item.fit)
+
+    def upgrades(self) -> list[Intent]:
+        """Weapons first, and the best of them first."""
+        seen = self._seen
+        better = [item for item in seen.inventory if not item.equipped and item.fit and self._improves(item)]
+        better.sort(key=lambda item: (item.kind != "weapon", -worth(seen, item)))
+        return [Intent(Command("equip", target=item.id), f"equip {item.name}", ("equip", item.name)) for item in better]
+
+    def wants(self, item: Item) -> bool:
+        if item.kind == "weapon":
+            spare = len(self._weapons) <= SPARE_WEAPONS or worth(self._seen, item) > self._weapons[-SPARE_WEAPONS - 1]
+            return spare and worth(self._seen, item) > 0 and (item.fit or self._improves(item))
+        if item.kind == "armour":
+            return item.fit and self._improves(item)
+        if item.kind == "ammunition":
+            return any(each.rounds is not None for each in self._seen.inventory)
+        return item.kind != "other"
+
+    def junk(self) -> Item | None:
+        """The gear that would be missed least."""
+        spare = [item for item in self._seen.inventory if item.slot and not item.equipped]
+        return min(spare, key=lambda item: (item.kind == "weapon", worth(self._seen, item)), default=None)
+
+    def _improves(self, item: Item) -> bool:
+        return item.slot is not None and worth(self._seen, item) > self._worn.get(item.slot, 0) * CLEARLY_BETTER
