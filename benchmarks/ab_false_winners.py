@@ -16,7 +16,7 @@ from arena.run.outcome import Run
 from arena.stats import judge
 from tests.support import play_run
 
-SHORT = {"tanks": 2, "seconds": 30, "eye": "off", "settings": {"map": Path(__file__).with_name("yard.bzw")}}
+SHORT = {"tanks": 2, "seconds": 20, "eye": "off", "settings": {"map": Path(__file__).with_name("yard.bzw")}}
 MOST_WINNERS = 3 / 20
 
 

@@ -33,8 +33,11 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--seconds", type=int, default=180)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--spinners", type=int, default=len(os.sched_getaffinity(0)), help="busy loops to run beside it"
+    )
     asked = parser.parse_args()
-    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in os.sched_getaffinity(0)]
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(asked.spinners)]
     try:
         with TemporaryDirectory() as scratch:
             alone = max(asked.repeats // 5, 1)
@@ -46,7 +49,7 @@ def main() -> None:
     finally:
         for spinner in spinners:
             spinner.kill()
-    print(json.dumps({**found, "another seed": other, "load": os.getloadavg()[1]}, indent=1))
+    print(json.dumps({**found, "another seed": other, "load": os.getloadavg()[2]}, indent=1))
     distinct = {digest for counts in found.values() for digest in counts}
     sys.exit(len(distinct) != 1 or other in distinct or None in distinct)
 
