@@ -93,7 +93,9 @@ def main() -> None:
     asked, options = parser.parse_known_args()
     with TemporaryDirectory() as scratch:
         short, long = (
-            time_both(Path(scratch, name), asked.jobs, [*options, "--matches", asked.matches, "--seconds", str(seconds)])
+            time_both(
+                Path(scratch, name), asked.jobs, [*options, "--matches", asked.matches, "--seconds", str(seconds)]
+            )
             for name, seconds in (("short", SHORT_SECONDS), ("long", asked.seconds))
         )
     played, ours, bare = (whole - start for whole, start in zip(long, short, strict=True))

@@ -11,7 +11,12 @@ from arena.games.fallout.hexes import around, point_of
 from pilot.rpg import VERBS, Combat, Creature, Dialogue, Exit, Hero, Item, Observation, Probe, Quest, Thing
 from pilot.rpg.observation import ItemKind, Mode, ThingKind
 
-MODES: dict[str, Mode] = {"dialog": "dialogue", "elevator": "dialogue", "world_map": "world_map", "town_map": "world_map"}
+MODES: dict[str, Mode] = {
+    "dialog": "dialogue",
+    "elevator": "dialogue",
+    "world_map": "world_map",
+    "town_map": "world_map",
+}
 ITEM_KINDS: dict[str, ItemKind] = {"weapon": "weapon", "armor": "armour", "ammo": "ammunition"}
 THING_KINDS: dict[str, ThingKind] = {"item": "item", "body": "container", "container": "container", "door": "door"}
 UNREAD = Dialogue("", "", [""] * 9)

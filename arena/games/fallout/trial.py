@@ -19,13 +19,18 @@ MEND = "see docs/fallout.md"
 
 @contextmanager
 def started(setup: Setup) -> Iterator[FalloutAdventure]:
-    with TemporaryDirectory(prefix="arena-") as folder, closing(FalloutAdventure(setup, 1, PATIENCE, Path(folder))) as game:
+    with (
+        TemporaryDirectory(prefix="arena-") as folder,
+        closing(FalloutAdventure(setup, 1, PATIENCE, Path(folder))) as game,
+    ):
         yield game
 
 
 def lacking(game: FalloutAdventure, needs: list[str]) -> list[str]:
     missing = {need: [tool for tool in NEEDS[need] if tool not in game.bridge.tools] for need in needs}
-    return [f"{need} (no call {' or '.join(f'`{tool}`' for tool in tools)})" for need, tools in missing.items() if tools]
+    return [
+        f"{need} (no call {' or '.join(f'`{tool}`' for tool in tools)})" for need, tools in missing.items() if tools
+    ]
 
 
 def require(setup: Setup, needs: list[str]) -> list[str]:

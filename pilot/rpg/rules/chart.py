@@ -75,7 +75,13 @@ class Chart:
             return heading_for
         return min(unexplored.values(), key=lambda point: math.dist(point, seen.hero.position), default=None)
 
-    def way(self, seen: Observation, arrives: Callable[[Gate], bool], shut: Container[Hashable], shunned: Callable[[str], bool] = lambda place: False) -> Exit | None:
+    def way(
+        self,
+        seen: Observation,
+        arrives: Callable[[Gate], bool],
+        shut: Container[Hashable],
+        shunned: Callable[[str], bool] = lambda place: False,
+    ) -> Exit | None:
         """The exit that begins the journey over the fewest maps."""
         exits = sorted(_open_exits(seen), key=lambda found: way_to(found[1]))
         queue = deque((Gate(key, each.to, each.to_map), each) for key, each in exits)

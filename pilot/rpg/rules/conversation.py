@@ -82,7 +82,9 @@ class Conversation:
     def _risk(self, speaker: str, line: str) -> int:
         if self._is_known_bad(speaker, line):
             return 3
-        if self._memory.provokes(speaker, line) or any(match_line(bad, line) >= LINE_MATCH for bad in self._shelf.avoided):
+        if self._memory.provokes(speaker, line) or any(
+            match_line(bad, line) >= LINE_MATCH for bad in self._shelf.avoided
+        ):
             return 2
         return 1 if RUDE.search(line) else 0
 

@@ -37,7 +37,9 @@ class Levelling:
                     why = f"take {name} ({perk.card.cite})"
                     yield Intent(Command("choose_perk", name=name), why, name, pressing=True)
         for skill in self._skills(seen) if hero.unspent else ():
-            yield Intent(Command("raise_skill", name=skill), f"raise {skill}", (skill, hero.skills[skill]), pressing=True)
+            yield Intent(
+                Command("raise_skill", name=skill), f"raise {skill}", (skill, hero.skills[skill]), pressing=True
+            )
 
     def _skills(self, seen: Observation) -> Iterator[str]:
         """Best first. A book may name a skill twice, for an early target and a later one."""

@@ -115,7 +115,7 @@ class Rules:
     def _follow_up(self, seen: Observation, before: Observation) -> None:
         """Note what the last command achieved."""
         intent, command = self._intent, self._intent.command
-        if seen.dialogue and not before.dialogue or (before.dialogue and not seen.dialogue):
+        if (seen.dialogue and not before.dialogue) or (before.dialogue and not seen.dialogue):
             speaker = (seen.dialogue or before.dialogue or Dialogue("", "", [])).speaker
             speakers = [each for each in seen.creatures if each.name == speaker and each.in_sight]
             meant = [each for each in speakers if key_of(seen, each) == intent.target]
@@ -164,7 +164,7 @@ class Rules:
             loot = self._pastimes.loot(seen, self._journal, gear, ON_THE_WAY)
             intents |= {Goal.LOOT: loot} if loot else {}
             intents[Goal.EXPLORE] = self._pastimes.explore(seen)
-        if errand and not intents.get(errand[0]) or (errand and errand[0] in (Goal.LOOT, Goal.EXPLORE)):
+        if (errand and not intents.get(errand[0])) or (errand and errand[0] in (Goal.LOOT, Goal.EXPLORE)):
             intents[errand[0]] = errand[1]
         intents[Goal.WAIT] = self._chore(seen) or IDLE
         return {
@@ -226,7 +226,9 @@ class Rules:
                 self._learner.said(seen, seen.dialogue.speaker, line)
         return command
 
-    def _record(self, sets: chain.Sets, goal: Goal, intent: Intent, licences: Mapping[Goal, Card], steered: bool) -> None:
+    def _record(
+        self, sets: chain.Sets, goal: Goal, intent: Intent, licences: Mapping[Goal, Card], steered: bool
+    ) -> None:
         """A decision that is like the one before, and teaches nothing, has no note of its own."""
         self.counts.update(("decisions", goal.value, *(("steered",) if steered else ())))
         self.counts["steps_closed"] = len(self._plan.ever_closed)

@@ -99,7 +99,11 @@ class Plan:
     def _settle(self, step: Step, seen: Observation) -> bool:
         """Whether the step has just been closed or given up."""
         dialogue = seen.dialogue
-        if dialogue and step.kind in ("talk", "use") and (self.expects_talk or same_name(step.target, dialogue.speaker)):
+        if (
+            dialogue
+            and step.kind in ("talk", "use")
+            and (self.expects_talk or same_name(step.target, dialogue.speaker))
+        ):
             self.in_talk = True
         if not dialogue:
             self.said.clear()

@@ -90,7 +90,9 @@ class Saving:
         if seen.hero.doing or not able_to_move or seen.time - self._arrived_at < SETTLING or not self.is_due(seen):
             return None
         held = seen.saves.slots
-        slot = min(SCRATCH_SLOTS, key=lambda slot: (slot not in self.abandoned, held.index(slot) if slot in held else -1))
+        slot = min(
+            SCRATCH_SLOTS, key=lambda slot: (slot not in self.abandoned, held.index(slot) if slot in held else -1)
+        )
         return Intent(Command("save", number=slot), f"save in slot {slot}", pressing=True)
 
     def _after_load(self, seen: Observation, died: bool) -> Journal:

@@ -63,7 +63,9 @@ class Survival:
     def circumstances(self, seen: Observation, foe: Creature | None = None) -> Circumstances:
         foe = foe or next(iter(self.threats), None)
         hurt, kind = health_share(seen) < HURT, (foe.kind or foe.name) if foe else ""
-        return Circumstances(seen.place, kind, hurt, len(self.threats) >= CROWD, bool(seen.weapon), seen.hero.level // 2)
+        return Circumstances(
+            seen.place, kind, hurt, len(self.threats) >= CROWD, bool(seen.weapon), seen.hero.level // 2
+        )
 
     def intents(self, seen: Observation, gear: Gear) -> Intents:
         intents: Intents = {}
