@@ -1,14 +1,23 @@
-"""Keeps the logs in a scratch folder from filling the disk."""
+"""The logs in a scratch folder: keeps them from filling the disk, and quotes an engine's in its fault."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
+
+from arena.errors import EngineFault
 
 MOST_BYTES, KEPT_BYTES = 4 * 2**20, 64 * 2**10
 MOST_IN_A_FOLDER = 600
 """Ray keeps three files for every actor that a node has ever had."""
 SUFFIXES = (".log", ".out", ".err")
 NOT_LOGS = ("inputs", "samples")
+QUOTED_BYTES = 600
+
+
+def engine_fault(what: str, folder: Path) -> EngineFault:
+    log = folder / "engine.log"
+    said = log.read_bytes()[-QUOTED_BYTES:].decode(errors="replace").strip() if log.exists() else ""
+    return EngineFault(what + (f"; its last words: {said}" if said else ""))
 
 
 def cap_logs(folder: Path) -> None:

@@ -20,7 +20,7 @@ from eye.boost import fit_trees
 from eye.colour import STEPS_PER_NAT, colour_bins
 from eye.folder import read_folders, with_pixels
 from eye.judge import MASKED_LIMIT
-from eye.learn import FOLDS, Lessons, Rows
+from eye.lessons import FOLDS, Lessons, Rows
 from eye.trees import Forest
 
 NEVER = -1e9
@@ -133,9 +133,9 @@ def main() -> None:
     options = parser.parse_args()
     lessons = Lessons(*read_folders(options.samples))
     *detector, strays = search(lessons)
-    rows = {True: [lessons.rows(lessons.optics(fold)) for fold in range(FOLDS)]}
+    rows = {True: [lessons.rows(fold) for fold in range(FOLDS)]}
     lessons.cases = [(stored, replace(frame, glows=[]), fold) for stored, frame, fold in lessons.cases]
-    rows[False] = [lessons.rows(lessons.optics(fold)) for fold in range(FOLDS)]
+    rows[False] = [lessons.rows(fold) for fold in range(FOLDS)]
     curves = {"free search": tuple(detector)}
     curves |= {name: stage_scores(rows[masks], features, method) for name, (features, method, masks) in STAGES.items()}
     visible = rows[True][0].visible

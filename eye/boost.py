@@ -30,6 +30,7 @@ _SEEDED = {
     "verbosity": -1,
 }
 DECIDING = {"objective": "binary", "num_iterations": 500, "max_depth": 2, "learning_rate": 0.1, "feature_fraction": 0.4}
+DECIDING_WITH_LIKENESSES = DECIDING | {"num_iterations": 350, "max_depth": 6, "min_data_in_leaf": 60, "lambda_l2": 5.0}
 AIMING = {
     "objective": "huber",
     "alpha": 2.0,
@@ -41,16 +42,17 @@ AIMING = {
 }
 
 
-def fit_trees(rows: Floats, visible: Bools) -> list[Tree]:
+def fit_trees(rows: Floats, visible: Bools, deep: bool = False) -> list[Tree]:
     """Visible and hidden claims weigh the same in all."""
-    return _boost(DECIDING, rows, visible, np.where(visible, 0.5 / visible.mean(), 0.5 / (1 - visible.mean())))
+    weights = np.where(visible, 0.5 / visible.mean(), 0.5 / (1 - visible.mean()))
+    return _boost(DECIDING_WITH_LIKENESSES if deep else DECIDING, rows, visible, weights)
 
 
 def fit_threshold(log_odds: Floats, visible: Bools) -> float:
     """From claims that the trees had not seen: the score whose errors cost least.
 
-    It is at least 0.5, and confirms no more hidden claims than half the gate's limit. It goes no higher than
-    that if it would then miss more visible claims than half of what the gate allows.
+    It is at least 0.5, and uses at most half of each of the gate's two allowances. Where no score can, it uses as
+    little as it can of the one that is fuller, and never more of the allowance for hidden claims than there is.
     """
     hidden, shown = np.sort(log_odds[~visible]), np.sort(log_odds[visible])
     if not len(hidden) or not len(shown):
@@ -58,9 +60,9 @@ def fit_threshold(log_odds: Floats, visible: Bools) -> float:
     levels = np.unique(log_odds)
     cuts = np.append((levels[:-1] + levels[1:]) / 2, levels[-1] + 1).clip(0)
     false, missed = 1 - np.searchsorted(hidden, cuts) / len(hidden), np.searchsorted(shown, cuts) / len(shown)
-    lowest = int(np.argmax(false <= MAX_FALSE_RATE / 2))
-    costs = np.where(missed <= (1 - MIN_RECALL) / 2, missed + FALSE_COST * false, math.inf)
-    return score_of(float(cuts[lowest + costs[lowest:].argmin()]))
+    used = np.maximum(missed / (1 - MIN_RECALL), false / MAX_FALSE_RATE)
+    costs = np.where(used <= 0.5, missed + FALSE_COST * false, FALSE_COST + used)
+    return score_of(float(cuts[np.where(false <= MAX_FALSE_RATE, costs, math.inf).argmin()]))
 
 
 def fit_aim(rows: Floats, columns: Floats) -> Aim:

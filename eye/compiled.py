@@ -25,3 +25,8 @@ def part(function: Callable[P, R]) -> Callable[P, R]:
     """For kernels alone to call. With no way in from Python, it compiles in half the time."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Callable[P, R], njit(error_model="numpy", **options)(function))
+
+
+def summing_part(function: Callable[P, R]) -> Callable[P, R]:
+    """A part whose sums may be taken in any order. They must be exact, as those of small whole numbers are."""
+    return cast(Callable[P, R], njit(fastmath={"reassoc", "contract"})(function))

@@ -77,15 +77,34 @@ GRID_FEATURES = tuple(
     for column in range(COLUMNS)
     for what in ("class colour", "brightness over the ring")
 )
+LIKENESS_FEATURES = (
+    *(
+        f"{what} of the best likeness {where}"
+        for where in ("in the box", "in half the box")
+        for what in ("strength", "correlation", "hue gap")
+    ),
+    "colour gap of the best likeness",
+    "cells shared with the best likeness",
+    "light on the best likeness",
+    "cells of the best likeness",
+    "cells that have a pixel",
+    "strength of the cells that agree with a likeness",
+    "share of cells that agree with a likeness",
+    "share of cells that would agree by chance",
+    "share of cells that agree beyond chance",
+)
 SPOT_TINTS = ("red", "green", "blue", "white")
 SPOT_FEATURES = tuple(f"{tint} spot on top" for tint in SPOT_TINTS)
-FEATURES = COLOUR_FEATURES + LIGHT_FEATURES + MASK_FEATURES + GRID_FEATURES + NEIGHBOUR_FEATURES + SPOT_FEATURES
+FEATURES = (
+    *(COLOUR_FEATURES + LIGHT_FEATURES + MASK_FEATURES + GRID_FEATURES),
+    *(NEIGHBOUR_FEATURES + LIKENESS_FEATURES + SPOT_FEATURES),
+)
 MASKED = FEATURES.index("masked share of the box")
 COVERED = FEATURES.index("share of the core behind nearer claims")
 BOX_WIDTH = FEATURES.index("box width in pixels")
 GLARE = FEATURES.index("glare")
-_GRID_AT, _NEIGHBOURS_AT, SPOTS_AT = (
-    FEATURES.index(names[0]) for names in (GRID_FEATURES, NEIGHBOUR_FEATURES, SPOT_FEATURES)
+_GRID_AT, _NEIGHBOURS_AT, LIKENESS_AT, SPOTS_AT = (
+    FEATURES.index(names[0]) for names in (GRID_FEATURES, NEIGHBOUR_FEATURES, LIKENESS_FEATURES, SPOT_FEATURES)
 )
 
 # What is kept of each sampled pixel.
@@ -324,7 +343,7 @@ def _describe_neighbours(box: Box, nearer: Floats, out: Floats) -> None:
 
 @part
 def describe(view: Floats, box: Box, window: Edges, step: int, nearer: Floats, out: Floats) -> None:
-    """Fill `out` with the FEATURES, up to the spots, of a window that `read_window` has read."""
+    """Fill `out` with the FEATURES, up to the spots, of a window that `read_window` has read. Likenesses are 0."""
     cell_rows = cells_along(window[1], step, view.shape[0], box[1], box[3], ROWS)
     cell_columns = cells_along(window[0], step, view.shape[1], box[0], box[2], COLUMNS)
     sums, peaks = _sum_cells(view, cell_rows, cell_columns)

@@ -84,6 +84,11 @@ class Tally(Struct):
         return found
 
     @property
+    def errs_too_often(self) -> bool:
+        """Whether there are claims enough for the gate, and it fails all the same."""
+        return min(self.visible_graded, self.hidden) >= MIN_CLAIMS and not self.passed
+
+    @property
     def passed(self) -> bool:
         return not self.shortfalls
 

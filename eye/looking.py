@@ -12,7 +12,8 @@ from eye.claims import Box, Camera, Claim, Frame, Glow, Patch, Rect
 from eye.colour import BINS
 from eye.compiled import kernel
 from eye.errors import EyeError
-from eye.features import SPOTS_AT, Edges, Floats, describe, read_window, sampling_step
+from eye.features import LIKENESS_AT, SPOTS_AT, Edges, Floats, describe, read_window, sampling_step
+from eye.likeness import compare, lay_on_grid, unpack
 from eye.samples import Silhouette
 from eye.spots import find_spots
 from eye.windows import Windows, window_round
@@ -28,12 +29,13 @@ class Optics(Struct, frozen=True):
     """What an eye has learnt about pixels.
 
     `colours` holds a table of signed bytes for each kind of object, and `glow_reach` the share of its radius that
-    each kind of glow hides. `hud` marks the pixels that never changed.
+    each kind of glow hides. `hud` marks the pixels that never changed. Only an eye that needs them has `likenesses`.
     """
 
     colours: dict[str, bytes]
     glow_reach: dict[str, float]
     hud: Silhouette | None
+    likenesses: dict[str, bytes] = {}
 
 
 class Look(NamedTuple):
@@ -51,6 +53,7 @@ class Looker:
             if len(optics.colours.get(kind, b"")) != BINS:
                 raise ValueError(f"the colour table of {kind!r} does not hold {BINS} bytes")
         self._tables = {kind: np.frombuffer(table, np.int8) for kind, table in optics.colours.items()}
+        self._likenesses = {kind: unpack(stored) for kind, stored in optics.likenesses.items() if stored}
         self._hud = optics.hud.mask() if optics.hud else np.zeros((camera.height, camera.width), np.bool_)
         if self._hud.shape != (camera.height, camera.width):
             raise ValueError("the HUD mask is not the size of the screen")
@@ -67,24 +70,25 @@ class Looker:
                 if box is None or window is None:
                     looks.append(Look(claim, box, self._excuse(claim)))
                     continue
-                patch = _patch_holding(frame.patches, window, claim)
+                patch = patch_holding(frame.patches, window, claim)
                 nearer = [
                     (*other, by.kind == claim.kind)
                     for by, other in placed
                     if other and by.distance < claim.distance and other[0] < window[2] and other[2] > window[0]
                 ]
                 circles = glow_circles(frame.glows, self._reach, claim.distance, window)
+                # A plain tuple is quicker to pass than a named one.
+                picture = np.frombuffer(patch.rgb, np.uint8), patch.rect[:], window[:], box
                 _measure(
-                    np.frombuffer(patch.rgb, np.uint8),
-                    patch.rect[:],  # A plain tuple is quicker to pass than a named one.
-                    window[:],
-                    box,
+                    *picture,
                     self._tables[claim.kind],
                     self._hud,
                     np.array(circles, np.float64) if circles else _NOTHING,
                     np.array(nearer, np.float64) if nearer else _NOTHING,
                     rows[filled],
                 )
+                if (likenesses := self._likenesses.get(claim.kind)) is not None:
+                    compare(lay_on_grid(*picture), likenesses, rows[filled, LIKENESS_AT:SPOTS_AT])
                 looks.append(Look(claim, box, ""))
                 filled += 1
         return looks, rows[:filled]
@@ -108,7 +112,7 @@ def glow_circles(
     return circles
 
 
-def _patch_holding(patches: Sequence[Patch], window: Rect, claim: Claim) -> Patch:
+def patch_holding(patches: Sequence[Patch], window: Rect, claim: Claim) -> Patch:
     for patch in patches:
         left, top, right, bottom = patch.rect
         if left <= window[0] and top <= window[1] and right >= window[2] and bottom >= window[3]:

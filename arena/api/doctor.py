@@ -1,5 +1,6 @@
 """Finds out whether a game runs on this machine."""
 
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,11 +15,13 @@ from arena.spec.reading import read_request
 from arena.spec.resolve import resolve
 
 
-def examine(name: str) -> list[Problem]:
-    """With nothing missing, it plays two seconds of the smallest match."""
+def examine(name: str, tell: Callable[[str], None]) -> list[Problem]:
+    """With nothing missing, it runs the game's own test, or plays two seconds of the smallest match."""
     game = find_game(name)
     if problems := game.problems():
         return problems
+    if (found := game.self_test(tell)) is not None:
+        return found
     try:
         request = read_request(CampaignSpec, None, {"game": name, "seconds": 2, "tanks": game.seat_range[0]})
         record, inputs = resolve(request, "campaign")

@@ -26,9 +26,11 @@ def doctor(game: o.Game = None) -> None:
     """Say what this machine lacks, and the command that mends it. Plays a moment of each game that it can."""
     from arena.api.doctor import examine
 
-    findings = {name: examine(name) for name in ([game.lower()] if game else registry())}
-    for name, problems in findings.items():
-        print(f"{name}: {'not ready' if problems else 'ready'}")
+    findings = {}
+    for name in [game.lower()] if game else registry():
+        told: list[str] = []
+        findings[name] = problems = examine(name, told.append)
+        print(f"{name}: {'not ready' if problems else 'ready'}", *told, sep="\n  ")
         for problem in problems:
             print(f"  {problem.what}\n    to mend it: {problem.mend}")
     if findings[game.lower() if game else DEFAULT_GAME]:

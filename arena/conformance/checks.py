@@ -97,7 +97,8 @@ def answers_soundly(trial: Trial) -> None:
 
 def can_be_left_idle(trial: Trial) -> None:
     """A pilot that does nothing fires nothing."""
-    idle = replace(trial.plan.seats[0].pilot, source=Source("Idle", "pilot.idle"), built_in=True, options={})
+    source = Source("Idle", "pilot.idle")
+    idle = replace(trial.plan.seats[0].pilot, source=source, built_in=True, options={}, files={})
     seats = [replace(trial.plan.seats[0], pilot=idle), *trial.plan.seats[1:]]
     records = trial.play(replace(trial.plan, seats=seats))
     require(not any(isinstance(one, Trigger) and one.seat == 0 for one in records), "an idle seat pulled the trigger")
@@ -124,14 +125,8 @@ def can_be_shown(trial: Trial) -> None:
 
 def dies_with_its_seat(trial: Trial) -> None:
     """No process or shared memory outlives a match that is killed with SIGKILL."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "arena.conformance.endless",
-        trial.folder / "inputs",
-        trial.folder / "killed",
-    ]
+    code = "from arena.conformance.endless import main; main()"
+    command = [sys.executable, "-P", "-c", code, str(trial.folder / "inputs"), str(trial.folder / "killed")]
     environment = {**os.environ, "TMPDIR": str(trial.folder)}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as match:
         assert match.stdin and match.stdout

@@ -22,6 +22,6 @@ class _WaitingSeat(Seat):
             signal.pause()
 
 
-if __name__ == "__main__":
+def main() -> None:
     inputs, out = map(Path, sys.argv[1:])
     play_locally(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=MatchPlan), inputs, out, _WaitingSeat)

@@ -40,6 +40,7 @@ class _Probe:
         return getattr(self._client, name)
 
     def observe(self, *given: Any) -> Any:
+        self._look()
         observation, kind = self._client.observe(*given), self._game.types()[0]
         require(isinstance(observation, kind), f"`observe` returned a {type(observation).__name__}, not its own type")
         try:
@@ -52,6 +53,10 @@ class _Probe:
     def sync(self, message: bytes) -> list[Aim]:
         self._looked = False
         return self._client.sync(message)
+
+    def aim(self, action: Any) -> Aim | None:
+        self._look()
+        return self._client.aim(action)
 
     def act(self, action: Any, hold_fire: bool) -> None:
         self._look()
@@ -72,8 +77,10 @@ class _Probe:
         for claim in claims:
             self._check_claim(claim, screen)
         if view := self._client.look(screen):
-            self._check_view(view, screen)
-            self._check_labels(view, claims)
+            self._check_pixels(view, screen)
+            if claims:
+                self._check_depth(view, screen)
+                self._check_labels(view, claims)
 
     def _check_claim(self, claim: Claim, screen: Rect) -> None:
         centre, outline = project(self._game.camera, claim), self._client.outline(claim.id)
@@ -89,14 +96,16 @@ class _Probe:
         inside = left - 2 <= centre[0] <= right + 2 and top - 2 <= centre[1] <= bottom + 2
         require(inside, f"{claim} falls at {centre[0]:.0f}, {centre[1]:.0f} on the screen, outside its {outline}")
 
-    def _check_view(self, view: View, screen: Rect) -> None:
+    def _check_pixels(self, view: View, screen: Rect) -> None:
         whole = view.pixels(screen)
         require(len(whole) == 3 * screen.width * screen.height, "`pixels` must give three bytes for each pixel")
         part = Rect(screen.width // 4, screen.height // 3, screen.width // 2 + 1, screen.height // 2 + 1)
         pixels = np.frombuffer(whole, np.uint8).reshape(screen.height, screen.width, 3)
         same = view.pixels(part) == pixels[part.top : part.bottom, part.left : part.right].tobytes()
         require(same, "`pixels` of a part differ from that part of the whole screen")
-        depth = view.depth(part)
+
+    def _check_depth(self, view: View, screen: Rect) -> None:
+        depth = view.depth(part := Rect(1, 2, screen.width // 2, screen.height // 2))
         require(depth.shape == (part.height, part.width), f"`depth` of {part} has the shape {depth.shape}")
         require((depth >= 0).all(), "`depth` holds something that is not a distance")
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 BUILT_IN = {
     "bzflag": "arena.games.bzflag.game:BZFlag",
     "doom": "arena.games.doom.game:Doom",
+    "fallout": "arena.games.fallout.game:Fallout",
     "freedroid": "arena.games.freedroid.game:Freedroid",
 }
 DEFAULT_GAME = "bzflag"

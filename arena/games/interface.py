@@ -93,8 +93,9 @@ class View(Protocol):
 
 
 class Client(Protocol):
-    """A turn is `sync`, then any of the others, then `finish` if the tick is on the beat. Looks come before `act`.
+    """A turn is `sync`, then any of the others, then `finish` if the tick is on the beat.
 
+    The eye's look comes before `observe`, and a trigger's look between `aim` and `act`.
     A client that runs the whole game alone reports it to a `SoloServer`.
     """
 
@@ -207,6 +208,10 @@ class Game(ABC):
     def prepare(self) -> dict[str, str]:
         """Make this machine ready to play. Returns the builds that exact repeats depend on."""
         return {}
+
+    def self_test(self, tell: Callable[[str], None]) -> list[Problem] | None:
+        """For `arena doctor`, which plays a moment of a default match if this returns None."""
+        return None
 
     def display(self) -> type[Display]:
         """How the report draws this game, and the columns that it adds to the export."""

@@ -21,7 +21,7 @@ class Item(Struct, frozen=True, omit_defaults=True):
 
     `usable` says that `use` or `heal` applies it, and `fit` that the hero meets its requirements. `damage` is the
     least and most of one blow, `skill` the key of `Hero.skills` that improves it, and `rounds` what a weapon that
-    needs ammunition has left, loaded or carried.
+    needs ammunition has left, loaded or carried. A `two_handed` weapon leaves no hand for the slot `shield`.
     """
 
     id: int
@@ -36,10 +36,12 @@ class Item(Struct, frozen=True, omit_defaults=True):
     attack_seconds: float | None = None
     attack_points: int | None = None
     ranged: bool = False
+    two_handed: bool = False
     rounds: int | None = None
     skill: str | None = None
     armour: int | None = None
     heals: float | None = None
+    price: int | None = None
 
 
 class Hero(Struct, frozen=True):
@@ -129,11 +131,15 @@ class Combat(Struct, frozen=True):
 
 
 class Dialogue(Struct, frozen=True):
-    """`text` is all that has been said since the hero's last reply. `replies` are numbered from 1."""
+    """`text` is all that has been said since the hero's last reply. `replies` are numbered from 1.
+
+    In a shop, `wares` is not None. Each of the first replies buys one of the ware in its place, and the last leaves.
+    """
 
     speaker: str
     text: str
     replies: list[str]
+    wares: list[Item] | None = None
 
 
 class Quest(Struct, frozen=True):

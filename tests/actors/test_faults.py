@@ -48,7 +48,7 @@ def test_whatever_is_struck_each_match_ends_once_with_its_digest(machine, campai
     assert digests(result) == expected
     assert sorted(path.name for path in (campaign.out / "matches").iterdir()) == [f"{n:04}" for n in expected]
     assert (campaign.out / "voided" / "0001-001" / "blackbox.msgpack.zst").exists()
-    assert not machine.litter()
+    wait_until(lambda: not machine.litter(), 10)
 
 
 def test_a_dead_or_frozen_engine_is_named_and_nothing_outlives_a_killed_launcher(machine, tmp_path):

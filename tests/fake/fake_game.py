@@ -14,7 +14,6 @@ from msgspec import Struct
 
 from arena.errors import EngineFault
 from arena.games.interface import Aim, Event, Game, Label, Metric, Turn
-from arena.spec.fields import Table, UserPath
 from eye.claims import Camera, Claim, Rect, Verdict
 from pilot.picture import Picture
 
@@ -43,11 +42,6 @@ class Caller:
 
     def act(self, observation):
         return Action(self._call + self._dice.uniform(-0.01, 0.01), self._fire)
-
-
-class Settings(Table):
-    faults: UserPath | None = None
-    """A folder. At tick 5 the server takes one file from it, if there is one, and fails."""
 
 
 def shows(tick):
@@ -162,6 +156,12 @@ class FakeGame(Game):
         return Observation, Action
 
     def settings_model(self):
+        from arena.spec.fields import Table, UserPath
+
+        class Settings(Table):
+            faults: UserPath | None = None
+            """A folder. At tick 5 the server takes one file from it, if there is one, and fails."""
+
         return Settings
 
     def server(self, plan, folder):

@@ -10,13 +10,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from arena.errors import EngineFault
+from arena.logs import engine_fault
 
 CLOCK = struct.Struct("q")
 LOCKSTEP = struct.Struct("qQ")
 GAME_PAGE = LOCKSTEP.size
 """Where a game's own part of the page begins."""
 EPOCH_MICROS = 1_700_000_000 * 10**6
-LOG_TAIL_BYTES = 600
 
 
 class Channel:
@@ -55,8 +55,7 @@ class Channel:
         os.close(self._done)
 
     def _fault(self, what: str) -> EngineFault:
-        said = (self._folder / "engine.log").read_bytes()[-LOG_TAIL_BYTES:].decode(errors="replace").strip()
-        return EngineFault(f"{self._name} {what}" + (f"; its last words: {said}" if said else ""))
+        return engine_fault(f"{self._name} {what}", self._folder)
 
 
 class Engine(Channel):

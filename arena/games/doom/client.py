@@ -12,8 +12,9 @@ from arena.errors import EngineFault
 from arena.games.doom import sights
 from arena.games.doom.controls import Controls
 from arena.games.doom.engine import Engine
-from arena.games.doom.kinds import OBSTACLES
+from arena.games.doom.kinds import OBSTACLES, SHADOW
 from arena.games.doom.ledger import Ledger
+from arena.games.doom.lighting import Lighting
 from arena.games.doom.maps import read_map
 from arena.games.doom.radar import Radar
 from arena.games.doom.record import scene_of, state_of
@@ -43,6 +44,7 @@ class DoomClient:
         found = read_map(Wad(stage.level_wad), stage.level)
         self._interval = plan.seats[0].pilot.decide_every / TICS_PER_SECOND
         self._radar, self._ledger, self._controls = Radar(found), Ledger(), Controls()
+        self._lighting = Lighting(found)
         self._starting_keys = list(KEY_COLOURS) if stage.deathmatch else []
         self._tic, self._life, self._keys = 0, 0, self._starting_keys
         self._heights = Heights([], [])
@@ -62,7 +64,7 @@ class DoomClient:
     def claims(self) -> list[Claim]:
         if not self._me.alive:
             return []
-        return [sights.claim(self._eye, self._blips[thing.id]) for thing in self._things if thing.on_screen]
+        return [self._claim(thing.id) for thing in self._things if thing.on_screen]
 
     def outline(self, id: int) -> Rect | None:
         box = sights.box(self._eye, self._blips[id])
@@ -90,7 +92,7 @@ class DoomClient:
         target = min(named or enemies, key=lambda thing: abs(me.turn_to(thing.x, thing.y)), default=None)
         if target is None:
             return Aim(None)
-        return Aim(target.id, target.seen if sights.claim(self._eye, self._blips[target.id]).flags else None)
+        return Aim(target.id, target.seen if self._claim(target.id).flags else None)
 
     def act(self, action: Action | None, hold_fire: bool) -> None:
         self._ledger.decide(self._tic / TICS_PER_SECOND, self._me, action)
@@ -127,6 +129,9 @@ class DoomClient:
     def close(self) -> None:
         self._engine.close()
 
+    def _claim(self, id: int) -> Claim:
+        return sights.claim(self._eye, self._blips[id], self._lighting, self._shadows)
+
     def _read(self, state: Any, variables: dict[str, float]) -> None:
         if state is None:
             raise EngineFault("the level ended as soon as it began")
@@ -139,6 +144,7 @@ class DoomClient:
         self._eye = Eyepoint(me.x, me.y, variables["CAMERA_POSITION_Z"], math.cos(me.heading), math.sin(me.heading))
         blips = self._radar.sweep(state.objects, self._eye, heights)
         self._blips, self._things = {blip.id: blip for blip in blips}, self._radar.things(blips, self._eye, heights)
+        self._shadows = [blip for blip in blips if blip.kind is SHADOW]
         self._ledger.stand(me)
 
     def _player(self, variables: dict[str, float]) -> Player:

@@ -13,10 +13,10 @@ import psutil
 import vizdoom
 from vizdoom import Button, GameVariable
 
-from arena.errors import EngineFault
 from arena.games.doom import install
 from arena.games.doom.launcher import shared_files
 from arena.games.doom.stage import Stage
+from arena.logs import engine_fault
 from pilot.shooter.types import SLOTS
 
 BUTTONS = (
@@ -36,7 +36,6 @@ VARIABLES = {
     )
 }
 DEATHMATCH = "-host 1 -deathmatch +sv_forcerespawn 1 +sv_noexit 1 +sv_spawnfarthest 1 +sv_itemrespawn 1"
-LOG_TAIL = 600
 
 _FAULTS = (
     vizdoom.ViZDoomErrorException,
@@ -63,6 +62,7 @@ def configure(stage: Stage, folder: Path) -> vizdoom.DoomGame:
     game.set_doom_skill(stage.skill)
     game.set_seed(stage.seed)
     game.add_game_args(DEATHMATCH * stage.deathmatch + " -nomonsters" * (not stage.monsters))
+    game.add_game_args("+cl_showsecretmessage 0")
     game.set_window_visible(False)
     game.set_console_enabled(True)
     game.set_screen_resolution(vizdoom.ScreenResolution.RES_320X240)
@@ -134,9 +134,7 @@ class Engine:
         except _FAULTS as error:
             self._closed.set()
             what = f"did not answer in {self._patience:g} s" if self._overdue else f"failed: {error}"
-            log = self._folder / "engine.log"
-            said = log.read_text(errors="replace")[-LOG_TAIL:].strip() if log.exists() else ""
-            raise EngineFault(f"the Doom engine {what}" + (f"; its last words: {said}" if said else "")) from None
+            raise engine_fault(f"the Doom engine {what}", self._folder) from None
         finally:
             self._asked_at = None
 

@@ -5,8 +5,7 @@ from functools import cache
 import numpy as np
 
 from arena.games.doom.maps import Map
-from arena.games.doom.sights import Blip
-from pilot.shooter.level import NO_SECTOR
+from pilot.shooter.level import NO_SECTOR, Line
 
 SQUARE = 8
 """Light is looked up once for each square of this side."""
@@ -20,9 +19,9 @@ class Lighting:
         self._level, self._lights = map.level, map.lights
         self._light_in = cache(self._find_light)
 
-    def brightness(self, blip: Blip, depth: float) -> float:
+    def brightness(self, x: float, y: float, door: Line | None, depth: float) -> float:
         """The share of its full brightness that is left to a thing so far ahead."""
-        light = self._lights[blip.line.front] if blip.line else self._light_in(blip.x // SQUARE, blip.y // SQUARE)
+        light = self._lights[door.front] if door else self._light_in(x // SQUARE, y // SQUARE)
         shade = 61 - light / 4 - min(1280 / depth, 24)
         return 1 - min(max(shade, 0), SHADES - 1) / SHADES
 
@@ -35,5 +34,5 @@ class Lighting:
         gaps = x1 + (y - y1) * (x2 - x1) / (y2 - y1) - x
         if not len(gaps):
             return 0
-        line = self._level.lines[level[np.where(gaps > 0, gaps, np.inf).argmin()]]
+        line: Line = self._level.lines[level[np.where(gaps > 0, gaps, np.inf).argmin()]]
         return self._lights[line.front if line.back == NO_SECTOR or line.faces(x, y) else line.back]

@@ -1,10 +1,12 @@
 """Where things fall on the player's screen. All from the engine's state, and none from its picture."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from arena.games.doom.constants import CAMERA, TALL
 from arena.games.doom.kinds import DOOR, SHADOW, Kind
+from arena.games.doom.lighting import Lighting
 from eye.claims import Box, Claim, Rect
 from pilot.shooter import Line
 
@@ -13,6 +15,8 @@ NEAR_PLANE = 8.0
 POINT_BLANK = 64.0
 EDGE_ON = math.cos(math.radians(55))
 """A door further round than this shows too little of its face."""
+DARK = 0.15
+"""Below this share of its brightness, the palette has little left for a thing but black."""
 
 
 class Eyepoint(NamedTuple):
@@ -52,7 +56,7 @@ def on_screen(eye: Eyepoint, blip: Blip) -> bool:
     )
 
 
-def claim(eye: Eyepoint, blip: Blip) -> Claim:
+def claim(eye: Eyepoint, blip: Blip, lighting: Lighting, shadows: Iterable[Blip]) -> Claim:
     ahead, right, up = eye.relative(blip.x, blip.y, blip.z)
     level = math.hypot(ahead, right)
     flags: tuple[str, ...] = ()
@@ -60,6 +64,10 @@ def claim(eye: Eyepoint, blip: Blip) -> Claim:
         flags = ("point_blank",)
     elif blip.kind is SHADOW or blip.kind is DOOR:
         flags = ("disguised",)
+    elif lighting.brightness(blip.x, blip.y, blip.line, ahead) < DARK:
+        flags = ("dark",)
+    elif any(_veils(eye, shadow, blip) for shadow in shadows):
+        flags = ("behind_spectre",)
     elif blip.line:
         east, north = _along(blip.line)
         flags = ("edge_on",) if abs((blip.x - eye.x) * north - (blip.y - eye.y) * east) < EDGE_ON * level else ()
@@ -94,6 +102,14 @@ def outline(box: Box) -> Rect | None:
     left, top = max(math.floor(box[0]), 0), max(math.floor(box[1]), 0)
     right, bottom = min(math.ceil(box[2]), CAMERA.width), min(math.ceil(box[3]), CAMERA.height)
     return Rect(left, top, right, bottom) if left < right and top < bottom else None
+
+
+def _veils(eye: Eyepoint, shadow: Blip, blip: Blip) -> bool:
+    """Things show through a spectre, though the engine's buffers call them covered."""
+    veil, behind = box(eye, shadow), box(eye, blip)
+    if not (veil and behind) or eye.relative(*shadow[2:5])[0] >= eye.relative(*blip[2:5])[0]:
+        return False
+    return veil[0] <= (behind[0] + behind[2]) / 2 <= veil[2] and veil[1] <= (behind[1] + behind[3]) / 2 <= veil[3]
 
 
 def _along(line: Line) -> tuple[float, float]:

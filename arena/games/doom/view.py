@@ -36,7 +36,7 @@ class Subject(Struct, frozen=True, array_like=True):
 
 
 class Truth(Struct, frozen=True, array_like=True):
-    """A subject that is off the screen is None. `flat` says that the whole depth buffer holds one value."""
+    """A subject that is off the screen is None. `flat` says that the depth buffer wrongly holds one value."""
 
     subjects: list[Subject | None]
     flat: bool
@@ -61,8 +61,15 @@ class ScreenView:
             for label in self._state.labels
         ]
         subjects = [self._subject(id, drawn) for id in ids]
+        return msgspec.msgpack.encode(Truth(subjects, self._is_flat(subjects)))
+
+    def _is_flat(self, subjects: list[Subject | None]) -> bool:
+        """A wall or a corpse at the player's nose fills the buffer with one value too, but nothing shows behind it."""
         depth = self._state.depth_buffer
-        return msgspec.msgpack.encode(Truth(subjects, not depth[::8, ::8].any()))
+        if depth[0, 0] != depth[-1, -1] or depth.min() != depth.max():
+            return False
+        far = (one for one in subjects if one and one.left_depth > (int(depth[0, 0]) + 3) * DEPTH_STEP)
+        return any(value in one.labels for one in far for value in one.values or ())
 
     def _subject(self, id: int, drawn: list[tuple[float, float, int, int]]) -> Subject | None:
         blip = self._blips[id]

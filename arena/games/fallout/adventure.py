@@ -34,7 +34,8 @@ class FalloutAdventure:
         self._counters = Counters(0, 0, 0)
         self._doing: Command | None = None
         self._given_up: Answer | None = None
-        self._choosing_perk = False
+        self._claimed_level, self._choosing_perk = 1, False
+        self._view: View
         self._slots = _stage(setup, folder)
         # The engine indexes loose files as it starts, and would miss a save that came later.
         with self._slots.lending_start() as slot:
@@ -123,7 +124,7 @@ class FalloutAdventure:
         return Picture(camera.width, camera.height, image.tobytes())
 
     def _load(self, slot: int) -> None:
-        self._view: View = self.bridge.load(slot)
+        self._view = self.bridge.load(slot)
         self._claimed_level, self._choosing_perk = 1, False
         if "seed" in self.bridge.tools:
             self.bridge.call("seed", seed=derive_seed(self._seed, "load", self._counters.loads) or 1)

@@ -44,7 +44,7 @@ class Bridge:
     def outcome(self, seconds: float) -> View | None:
         """Of the call that was begun, if it ends in time. Raises Refused."""
         result = self._engine.receive(seconds)
-        return result and self.view_in(result)
+        return self.view_in(result) if result else None
 
     def view_in(self, result: Result) -> View:
         """Each of the game's messages is handed over only once."""

@@ -15,8 +15,8 @@ from typing import Any
 import msgspec
 
 from arena.errors import EngineFault
-from arena.games.bridge.channel import last_words
 from arena.games.fallout.protocol import Reply, Result, Setup
+from arena.logs import engine_fault
 
 SOCKET = "bridge.sock"
 LONGEST_CALL_SECONDS = 120
@@ -76,7 +76,7 @@ class Engine:
                 raise self.fault("sent an endless line" if data else "exited")
             self._buffer += data
         line, self._buffer = self._buffer.decode(errors="replace"), bytearray()
-        reply = self.parse(line, Reply)
+        reply: Reply = self.parse(line, Reply)
         if reply.id != self._id:
             raise self.fault(f"answered out of turn: {line[:200]}")
         if reply.result is None:
@@ -96,7 +96,7 @@ class Engine:
             raise self.fault(f"sent a {kind.__name__} that is not understood ({error})") from None
 
     def fault(self, what: str) -> EngineFault:
-        return EngineFault(f"Fallout {what}{last_words(self._folder)}")
+        return engine_fault(f"Fallout {what}", self._folder)
 
     def _start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         with (self._folder / "engine.log").open("ab") as log:

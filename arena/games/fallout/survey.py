@@ -51,7 +51,7 @@ def survey(bridge: Bridge, view: says.View, claimed_level: int) -> Observation:
         things=[_thing(each) for each in read("objects", says.Objects, on_map).objects],
         exits=[Exit(EXIT_IDS + way.tile, way.to, point_of(way.tile), way.distance, way.distance) for way in view.exits],
         probes=[Probe(point, PROBE_STEPS) for point in around(player.tile, PROBE_STEPS)] if on_map else [],
-        combat=view.combat and Combat(view.combat.your_turn, view.combat.ap, view.combat.max_ap),
+        combat=Combat(view.combat.your_turn, view.combat.ap, view.combat.max_ap) if view.combat else None,
         dialogue=_dialogue(bridge, view.mode),
         quests=read("quests", Quests).quests,
         destinations=[place.name for place in world.places],

@@ -12,11 +12,12 @@ from arena.games.freedroid.engine import Engine
 from arena.games.freedroid.errands import ERRANDS, Errand, GiveUp, click
 from arena.games.freedroid.saves import Slots
 from arena.games.freedroid.screens import Screens
+from arena.games.freedroid.shop import Shop
 from arena.games.freedroid.world import World
 from arena.games.rpg.adventure import Counters
 from arena.plan import MatchPlan
 from pilot.picture import Picture
-from pilot.rpg import VERBS, Answer, Combat, Command, Hero, Observation, Point
+from pilot.rpg import VERBS, Answer, Combat, Command, Dialogue, Hero, Observation, Point
 
 LACKING = ("end_turn", "travel", "enter", "claim_level", "choose_perk")
 OFFERED = tuple(verb for verb in VERBS if verb not in LACKING)
@@ -77,7 +78,7 @@ class FreedroidAdventure:
             exits=world.exits(),
             probes=world.probes(),
             combat=Combat() if any(each.hostile and each.in_sight for each in creatures) else None,
-            dialogue=self.screens.dialogue() if talking else None,
+            dialogue=self._dialogue() if talking else None,
             quests=world.quests(),
             messages=self.screens.take_messages(),
             answer=answer,
@@ -93,7 +94,10 @@ class FreedroidAdventure:
             return Answer(command, path=self.world.paths.flood.length(self.world.paths.spot(point)))
         if command.verb == "reply":
             assert command.number
-            self.screens.reply(command.number)
+            if not self.screens.shopping:
+                self.screens.reply(command.number)
+            elif not self._shop().buy(command.number):
+                self.screens.leave_shop()
         elif command.verb == "raise_skill":
             self._raise(str(command.name))
         elif command.target and command.target >= CARRIED_IDS:
@@ -147,6 +151,13 @@ class FreedroidAdventure:
     def _set_drawing(self, drawing: bool) -> None:
         self.engine.page.drawing = drawing
         self.engine.set(at.CONFIG, self._config, no_light=not drawing, no_shadows=not drawing)
+
+    def _dialogue(self) -> Dialogue:
+        dialogue = self.screens.dialogue()
+        return self._shop().dialogue(dialogue.speaker) if self.screens.shopping else dialogue
+
+    def _shop(self) -> Shop:
+        return Shop(self.engine, self.world, self.screens.partner().script)
 
     def _hero(self) -> Hero:
         hero = self.world.hero

@@ -60,6 +60,7 @@ class Belongings:
                 damage=(item.least_damage, item.least_damage + item.damage_range),
                 attack_seconds=round(spec.attack_seconds, 3),
                 ranged=not spec.melee,
+                two_handed=bool(spec.two_handed),
                 rounds=item.loaded if spec.ammunition else None,
                 skill="strength" if spec.melee else "dexterity",
             )

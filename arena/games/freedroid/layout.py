@@ -75,6 +75,7 @@ ITEM_TYPE = Layout(
     name=(8, "Q"),
     slot=(48, "i"),
     melee=(65, "b"),
+    two_handed=(66, "b"),
     attack_seconds=(72, "f"),
     ammunition=(96, "Q"),
     strength=(128, "h"),
@@ -142,6 +143,7 @@ TEXT = Layout(24, start=(0, "Q"), length=(8, "Q"))
 CHAT = Layout(64, wants_click=(4, "i"), partner=(8, "Q"))
 CHAT_PARTNER = Layout(BOT.size, type=(2, "h"), script=(16, "Q"), name=(24, "Q"))
 REPLIES = Layout(136, start=(88, "Q"), count=(96, "i"), selected=(104, "i"), choose=(112, "Q"))
+TRADER_STOCK = 2432
 REPLY = Layout(32, text=(0, "Q"))
 
 CONFIG = Layout(

@@ -29,7 +29,8 @@ KEYS = {
     "do_death_menu": RETURN,
 }
 """Screens that one key answers. The first entry of the death menu loads the save that is named after the hero."""
-HOLD_ESCAPE = ("GreatShopInterface", "init_trade_with_character", "item_upgrade_ui", "addon_crafting_ui")
+SHOP = "GreatShopInterface"
+HOLD_ESCAPE = (SHOP, "init_trade_with_character", "item_upgrade_ui", "addon_crafting_ui")
 SCREENS = (*KEYS, *HOLD_ESCAPE, "do_takeover", "chat_run", "chat_with_droid")
 DYING = ("ThouArtDefeated", "do_death_menu")
 
@@ -46,6 +47,7 @@ class Screens:
         self.state: State = "menu"
         self._entered, self._talked, self._chat, self._said = False, False, 0, ""
         self._messages: list[str] = []
+        self.shopping = self._leaving_shop = False
 
     def enter_game(self) -> None:
         self._page.entering = self._entered = True
@@ -77,9 +79,16 @@ class Screens:
     def press(self, key: int) -> None:
         self._page.event[:] = KEY_EVENT.pack(KEY_DOWN, 0, 1, 0, key, 0, key if key < 128 else 0)
 
+    def partner(self) -> Any:
+        return self._engine.get(at.CHAT_PARTNER, self._engine.get(at.CHAT, self._chat).partner)
+
+    def leave_shop(self) -> None:
+        self.shopping, self._leaving_shop = False, True
+        self.run()
+        self._leaving_shop = False
+
     def dialogue(self) -> Dialogue:
-        engine = self._engine
-        partner = engine.get(at.CHAT_PARTNER, engine.get(at.CHAT, self._chat).partner)
+        engine, partner = self._engine, self.partner()
         replies = engine.get(at.REPLIES, engine.pointer("chat_selector"))
         texts = [plain(engine.text(each.text)) for each in engine.row(at.REPLY, replies.start, replies.count)]
         model = engine.get(at.BOT_TYPE, engine.pointer("Droidmap") + partner.type * at.BOT_TYPE.size)
@@ -115,6 +124,9 @@ class Screens:
         screen = next(self._engine.callers(SCREENS), None)
         if screen in ("chat_run", "chat_with_droid"):
             return self._chat_step() if why == Why.WAIT else None
+        if screen == SHOP and not self._leaving_shop:
+            self.shopping = True
+            return "dialogue"
         if screen in HOLD_ESCAPE:
             self._hold(ESCAPE)
         elif screen == "do_takeover":

@@ -51,7 +51,7 @@ def choose(
     for goal in (*(WHEN_LOSING if losing else SURVIVAL), Goal.WAIT):
         if goal in goals and (intent := intents[goal]) and intent.pressing:
             return goal
-    if under_way in goals:
+    if under_way and under_way in goals:
         return under_way
     if Goal.LOOT not in goals or Goal.FIGHT not in goals:
         for goal in (Goal.EQUIP, Goal.FIGHT, Goal.TRAVEL):

@@ -34,13 +34,13 @@ class Chart:
             if step.kind == "go" and step.place and step.target:
                 self._told[step.place].append(Gate(None, step.target, None))
                 self._told[step.target].append(Gate(None, step.place, None))
-        self._after: dict[Key, list[Gate]] = {}
+        self._after: dict[Hashable, list[Gate]] = {}
         self._on_map: dict[str, dict[Key, Gate]] = defaultdict(dict)
         self._unexplored: dict[str, dict[tuple[int, int], Point]] = defaultdict(dict)
         self._explored: dict[str, set[tuple[int, int]]] = defaultdict(set)
         self._map = ""
-        self._leaving_by: Key | None = None
-        self.entrance: Key | None = None
+        self._leaving_by: Hashable = None
+        self.entrance: Hashable = None
         self.last_visit: dict[str, float] = {}
         """By the place's name."""
 
@@ -58,7 +58,7 @@ class Chart:
             if (cell := _cell(probe.position)) not in explored:
                 unexplored.setdefault(cell, probe.position)
 
-    def head_for(self, exit: Key | None) -> None:
+    def head_for(self, exit: Hashable) -> None:
         self._leaving_by = exit
 
     def cross_off(self, seen: Observation, point: Point) -> None:

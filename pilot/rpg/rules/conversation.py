@@ -42,16 +42,23 @@ class Conversation:
         lines = [line for line in self._fresh(dialogue) if INTRODUCTION.search(line)]
         return _reply(dialogue, lines[0]) if lines else None
 
-    def inquiry(self, dialogue: Dialogue, is_wanted: Callable[[str], bool], words: frozenset[str]) -> Intent | None:
-        """A line that leads to a wanted place, or else the unsaid one with the most of these words."""
+    def inquiry(
+        self, dialogue: Dialogue, is_wanted: Callable[[str], bool], words: frozenset[str] | None
+    ) -> Intent | None:
+        """A line that leads to a wanted place, or else, given `words`, the unsaid one with the most of them."""
         for line in dialogue.replies:
             place = self._memory.destination(dialogue.speaker, line)
             if place and is_wanted(place) and not self._said[line] and not self._is_known_bad(dialogue.speaker, line):
                 return _reply(dialogue, line)
         lines = [line for line in self._fresh(dialogue) if not self._is_parting(dialogue, line)]
-        if not lines or self._said.total() >= MOST_REPLIES:
+        if words is None or not lines or self._said.total() >= MOST_REPLIES:
             return None
         return _reply(dialogue, max(lines, key=lambda line: len(stems(line) & words)))
+
+    def in_shop(self, dialogue: Dialogue, ware: int | None) -> Intent:
+        """A purchase that finds no room changes nothing, so there is a limit."""
+        buying = ware is not None and self._said.total() < MOST_REPLIES
+        return _reply(dialogue, dialogue.replies[(ware or 0) if buying else -1])
 
     def way_out(self, dialogue: Dialogue) -> Intent:
         """The safest line that is likely to end it. No line is said again while another as safe is unsaid."""

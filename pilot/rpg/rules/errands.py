@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Container, Hashable, Iterable
 from typing import TypeVar
 
-from pilot.rpg import Command, Creature, Exit, Observation, Thing
+from pilot.rpg import Command, Creature, Exit, Observation, Point, Thing
 from pilot.rpg.books import Goal, Step, same_name
 from pilot.rpg.rules import moves
 from pilot.rpg.rules.chart import Chart, Gate
@@ -43,7 +43,7 @@ class Errands:
         if step is None or seen.dialogue:
             return None
         self._journal, self._finished = journal, False
-        if step.kind == "go":
+        if step.kind == "go" and (step.target or not step.point):
             errand = self._journey(seen, step.target, step.heading)
         elif step.place and (seen.mode == "world_map" or not same_name(step.place, seen.place)):
             errand = self._from_inventory(seen, step) or self._journey(seen, step.place)
@@ -88,6 +88,9 @@ class Errands:
         if self._operated >= step.count:
             self._finished = True
             return None
+        if step.kind == "go" and step.point:
+            walk = moves.walk(seen, Point(*step.point), "walk to the book's spot")
+            return None if walk.target in self._suspended else (Goal.EXPLORE, walk)
         if step.kind == "talk":
             return self._talk(seen, step)
         if step.kind == "kill":

@@ -1,4 +1,4 @@
-"""What to hold, wear, pick up and drop, by the engine's own numbers."""
+"""What to hold, wear, pick up, buy and drop, by the engine's own numbers."""
 
 from pilot.rpg import Command, Item, Observation
 from pilot.rpg.rules.intent import Intent
@@ -6,6 +6,10 @@ from pilot.rpg.rules.intent import Intent
 CLEARLY_BETTER = 1.05
 SPARE_WEAPONS = 2
 """Weapons wear out."""
+ARMOUR_PRICE = 20
+"""The most that is paid for a point of armour."""
+CURES_IN_RESERVE = 3
+"""Times the hero's full health."""
 
 
 def worth(seen: Observation, item: Item) -> float:
@@ -26,6 +30,10 @@ class Gear:
         self._worn = {item.slot: worth(seen, item) for item in seen.inventory if item.equipped}
         self._weapons = sorted(worth(seen, item) for item in seen.inventory if item.kind == "weapon" and item.fit)
 
+    @property
+    def best_weapon(self) -> float:
+        return max(self._weapons, default=0)
+
     def upgrades(self) -> list[Intent]:
         """Weapons first, and the best of them first."""
         seen = self._seen
@@ -43,10 +51,31 @@ class Gear:
             return any(each.rounds is not None for each in self._seen.inventory)
         return item.kind != "other"
 
+    def purchase(self, wares: list[Item]) -> int | None:
+        """The place of the best buy: a better weapon or a spare for the best, then cures, then cheap armour."""
+        seen, best = self._seen, self.best_weapon
+        spares = sum(each * 1.5 > best for each in self._weapons) - 1
+        reserve = sum(item.count * (item.heals or 0) for item in seen.inventory)
+
+        def appeal(ware: Item) -> tuple[int, float]:
+            price, value = max(ware.price or 0, 1), worth(seen, ware) if ware.fit else 0
+            if ware.kind == "weapon" and value > best * (CLEARLY_BETTER if spares >= SPARE_WEAPONS else 0.8):
+                return (4 if value > best * CLEARLY_BETTER else 2), value
+            if ware.kind == "cure" and ware.heals and reserve < CURES_IN_RESERVE * seen.hero.max_health:
+                return 3, min(ware.heals, seen.hero.max_health * 0.65) / price
+            gain = value - max((worth(seen, item) for item in seen.inventory if item.slot == ware.slot), default=0)
+            wanted = ware.kind == "armour" and self._improves(ware) and price < gain * ARMOUR_PRICE
+            return (1, gain / price) if wanted else (0, 0)
+
+        place = max(range(len(wares)), key=lambda place: appeal(wares[place]), default=None)
+        return place if place is not None and appeal(wares[place])[0] else None
+
     def junk(self) -> Item | None:
         """The gear that would be missed least."""
         spare = [item for item in self._seen.inventory if item.slot and not item.equipped]
         return min(spare, key=lambda item: (item.kind == "weapon", worth(self._seen, item)), default=None)
 
     def _improves(self, item: Item) -> bool:
+        if item.slot == "shield" and self._seen.weapon and self._seen.weapon.two_handed:
+            return False
         return item.slot is not None and worth(self._seen, item) > self._worn.get(item.slot, 0) * CLEARLY_BETTER

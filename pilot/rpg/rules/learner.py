@@ -8,6 +8,8 @@ from pilot.rpg.rules.lessons import Caused, Circumstances, Died, DiedOnQuest, Le
 from pilot.rpg.rules.memory import Memory
 
 BLAME_SECONDS = 15
+WITHOUT_TARGET = (Goal.FLEE, Goal.EXPLORE)
+"""One flight is one trial, however many points it runs to."""
 AFTERMATH = 4
 """Seconds after a conversation in which a fight or a journey is put down to its last line."""
 CALM = 10
@@ -18,7 +20,12 @@ class Learner:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
         self._fresh: list[Lesson] = []
-        self._forget()
+        self._trial: object = None
+        self._recent: dict[Tried, float] = {}
+        self._line: Said | None = None
+        self._said_in: Observation | None = None
+        self._provocation: Said | None = None
+        self._just_said, self._foe_seen_at = False, 0.0
 
     def take(self) -> list[Lesson]:
         """The lessons since this was last asked."""
@@ -30,8 +37,8 @@ class Learner:
         if goal is Goal.END_TURN or (seen.combat and not seen.combat.my_turn):
             return
         tried = Tried(goal, circumstances)
-        if (tried, target) != self._trial:
-            self._trial = tried, target
+        if (trial := (tried, None if goal in WITHOUT_TARGET else target)) != self._trial:
+            self._trial = trial
             self._learn(tried)
         self._recent[tried] = seen.time
 
@@ -58,7 +65,8 @@ class Learner:
                     self._learn(Died(tried.goal, tried.circumstances))
         if died and quest:
             self._learn(DiedOnQuest(quest, level))
-        self._forget()
+        self._trial = self._line = self._provocation = None
+        self._recent, self._just_said = {}, False
 
     def _follow_line(self, line: Said, before: Observation, seen: Observation) -> None:
         if self._just_said:
@@ -81,11 +89,3 @@ class Learner:
     def _learn(self, lesson: Lesson) -> None:
         self._memory.learn(lesson)
         self._fresh.append(lesson)
-
-    def _forget(self) -> None:
-        self._trial: object = None
-        self._recent: dict[Tried, float] = {}
-        self._line: Said | None = None
-        self._said_in: Observation | None = None
-        self._provocation: Said | None = None
-        self._just_said, self._foe_seen_at = False, 0.0

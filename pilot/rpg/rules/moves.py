@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pilot.rpg import Command, Creature, Exit, Observation, Point, Thing, Verb
 from pilot.rpg.books import same_name
-from pilot.rpg.rules.intent import Intent, Key, key_of, way_to
+from pilot.rpg.rules.intent import Intent, key_of, way_to
 
 T = TypeVar("T", Creature, Thing, Exit)
 
@@ -22,7 +22,10 @@ def nearest(seen: Observation, among: Iterable[T], suspended: Container[Hashable
 
 
 def barrier(
-    seen: Observation, targets: Sequence[Creature | Thing | Exit], handled: set[Key], suspended: Container[Hashable]
+    seen: Observation,
+    targets: Sequence[Creature | Thing | Exit],
+    handled: Container[Hashable],
+    suspended: Container[Hashable],
 ) -> Thing | None:
     """A door or a container that may stand in the way of some target."""
     places = [each.position for each in targets if each.position]

@@ -116,13 +116,13 @@ class Pastimes:
 
     def _leave(self, seen: Observation, quest: BookQuest | None, shunned: Callable[[str], bool]) -> Intent | None:
         """For the quest's place, for known prey, for somewhere new, or else for where the hero was longest ago."""
-        visits = self._chart.last_visit
+        visits, places = self._chart.last_visit, quest.places if quest else ()
         wishes: list[Callable[[Gate], bool]] = [
-            lambda gate: gate.to not in visits and any(same_name(each, gate.to) for each in quest.places if quest),
+            lambda gate: gate.to not in visits and any(same_name(each, gate.to) for each in places),
             lambda gate: bool(self._hunting_grounds.get(gate.to_map or "")),
             lambda gate: gate.to_map not in self._hunting_grounds and gate.key is not None,
         ]
-        for wish in wishes if quest else wishes[1:]:
+        for wish in wishes:
             exit = self._chart.way(seen, wish, self._suspended, shunned)
             if exit:
                 return moves.leave(seen, exit)

@@ -26,6 +26,7 @@ from pilot.rpg.rules.pastimes import ON_THE_WAY, Pastimes, quest_stage
 from pilot.rpg.rules.plan import Plan
 from pilot.rpg.rules.saving import Saving
 from pilot.rpg.rules.stuck import Stuck
+from pilot.rpg.rules.supplies import Supplies
 from pilot.rpg.rules.survival import MOST_BLOWS, WHOLE, Survival, blows_to_kill, health_share
 
 IDLE = Intent(None, "nothing to do")
@@ -41,7 +42,7 @@ class Rules:
         books: str | Shelf | None = None,
         memory: str | None = None,
         learning: bool = True,
-        orders: str = "",
+        orders: str | bool = "",
         plan: bool = True,
     ) -> None:
         for name, switch in (("learning", learning), ("plan", plan)):
@@ -57,7 +58,7 @@ class Rules:
         self._plan = Plan(shelf, steps)
         self._errands = Errands(self._plan, self._chart, self.memory, suspended)
         self._pastimes = Pastimes(shelf, self._chart, suspended)
-        self._survival, self._levelling = Survival(suspended), Levelling(shelf)
+        self._survival, self._levelling, self._supplies = Survival(suspended), Levelling(shelf), Supplies()
         self._conversation: Conversation | None = None
         self._before: Observation | None = None
         self._goal, self._intent = Goal.WAIT, IDLE
@@ -75,9 +76,11 @@ class Rules:
         if step:
             licences = {**licences, **dict.fromkeys(step.card.goals, step.card)}
         circumstances = self._survival.circumstances(seen)
-        sets = chain.narrow(
-            intents, licences, self._orders, self._stuck.goals, lambda goal: self.memory.condemns(goal, circumstances)
-        )
+
+        def is_condemned(goal: Goal) -> bool:
+            return self.memory.condemns(goal, circumstances) and not (goal is Goal.FIGHT and self._stuck.flees_in_vain)
+
+        sets = chain.narrow(intents, licences, self._orders, self._stuck.goals, is_condemned)
         last = intents.get(self._goal)
         under_way = self._goal if seen.hero.doing and last and last.target == self._intent.target else None
         under_way = under_way if under_way not in (Goal.WAIT, Goal.EXPLORE) and not step else None
@@ -109,6 +112,9 @@ class Rules:
         self._pastimes.review(seen)
         self._shelved = [each for each in self._shelf.quests if self.memory.is_shelved(each.name, seen.hero.level)]
         self._plan.review(seen, self._journal, {each.name for each in self._shelved})
+        self._supplies.review(seen)
+        if self._survival.quiet and self._supplies.set_out(seen):
+            self._plan.shop_again(seen)
         self._quest = self._current_quest(seen)
         self._before = seen
 
@@ -154,10 +160,12 @@ class Rules:
         self._conversation = None
         gear = Gear(seen)
         intents = self._survival.intents(seen, gear) if seen.mode == "map" else {}
-        errand = self._errands.next(seen, self._journal)
+        errand = None if self._survival.recovering else self._errands.next(seen, self._journal)
         if self._survival.threats and errand and errand[0] is Goal.FIGHT:
             errand = None
-        if self._plan.step is None and not self._survival.threats:
+        if self._survival.recovering:
+            self._plan.pause(seen)
+        elif self._plan.step is None and not self._survival.threats:
             rest = self._pastimes.intents(seen, self._journal, gear, self._quest, self._is_shunned, self._is_prey)
             intents = rest | intents
         elif seen.mode == "map":
@@ -197,6 +205,11 @@ class Rules:
             return {Goal.WAIT: IDLE}
         talk = self._conversation or Conversation(self._shelf, self.memory, self._journal, self._is_shunned)
         self._conversation, plan, quest, reply = talk, self._plan, self._quest, None
+        if dialogue.wares is not None:
+            return {
+                Goal.REPLY: talk.in_shop(dialogue, Gear(seen).purchase(dialogue.wares)),
+                Goal.WAIT: talk.in_shop(dialogue, None),
+            }
         asking_around = self._errands.asking_around and not plan.in_talk
         if plan.step and (plan.in_talk or asking_around) and (line := plan.line(seen)):
             plan.said.add(line[0])
@@ -205,7 +218,7 @@ class Rules:
             reply = talk.introduction(dialogue)
         elif plan.in_talk or not plan.step or plan.step.kind == "go":
             places = (plan.step.target,) if plan.step else quest.places if quest else ()
-            words = frozenset(quest.words if quest else ())
+            words = frozenset(quest.words if quest else ()) if plan.in_talk or not plan.step else None
             reply = talk.inquiry(dialogue, lambda place: _is_among(place, places), words)
         return {Goal.REPLY: reply, Goal.WAIT: talk.way_out(dialogue)}
 

@@ -1,5 +1,6 @@
 """A walkthrough's instructions as steps. One is held at a time, until the game's own facts close it."""
 
+import math
 from collections import Counter
 from collections.abc import Container, Sequence
 
@@ -11,7 +12,8 @@ from pilot.rpg.rules.journal import Journal
 from pilot.rpg.rules.stuck import Backoff
 
 LINE_MATCH = 0.6
-LOST_SECONDS = 30
+ARRIVED = 0.8
+LOST_SECONDS = 75
 """For so long a step may find nothing to do."""
 BARREN_SECONDS = 420
 """For so long a step may bring no experience."""
@@ -44,6 +46,8 @@ class Plan:
         self.ever_closed: set[int] = set()
         self._last_closed: int | None = None
         self._shelved: Container[str] = ()
+        self._shop_steps: dict[str, int] = {}
+        self._experience: int
         self._hold(None, 0)
 
     @property
@@ -82,6 +86,17 @@ class Plan:
                     return place, replies.index(best) + 1
         return None
 
+    def shop_again(self, seen: Observation) -> None:
+        """Reopen the steps that have led into a shop."""
+        self._journal.closed.difference_update(self._shop_steps.values())
+        self._last_closed = None
+        self._hold(None, seen.time)
+        self.advance(seen)
+
+    def pause(self, seen: Observation) -> None:
+        """Time spent on recovering is not held against the step."""
+        self._fruitful_at += seen.interval
+
     def nothing_left(self, seen: Observation) -> None:
         """All that the step asks for has been done. It stays open if the book promised more of it."""
         assert self.step
@@ -107,6 +122,10 @@ class Plan:
             self.in_talk = True
         if not dialogue:
             self.said.clear()
+        if dialogue and dialogue.wares is not None:
+            if self.in_talk and self.index is not None:
+                self._shop_steps[step.target] = self.index
+            return False
         if dialogue and self.in_talk:
             over = self._is_fulfilled(step, seen) if self._promises(step) else bool(step.say)
             if not over or self.line(seen):
@@ -132,6 +151,8 @@ class Plan:
             return all(carried(seen, name) for name in step.gains)
         if step.until_level:
             return seen.hero.level >= step.until_level
+        if step.kind == "go" and step.point and not step.target:
+            return same_name(step.place, seen.place) and math.dist(step.point, seen.hero.position) < ARRIVED
         if step.kind == "go":
             return seen.mode != "world_map" and same_name(step.target, seen.place)
         if step.kind == "equip":

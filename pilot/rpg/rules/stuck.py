@@ -11,6 +11,8 @@ IDLE_SECONDS = 12
 """For so long a goal may leave everything as it was."""
 PATIENCE = 25
 """Seconds for which a target may come no nearer."""
+FLIGHT_IN_VAIN = 15
+"""Seconds of flight without any experience gained, after which the hero stands and fights if he can."""
 LONGEST = 900
 
 
@@ -41,6 +43,7 @@ class Stuck:
         self._state: object = None
         self._idle: dict[Goal, float] = {}
         self._nearest, self._nearer_at = math.inf, 0.0
+        self._experience, self._fled_for = 0, 0.0
 
     def review(self, seen: Observation) -> None:
         """Judge the last decision by what came of it."""
@@ -55,10 +58,18 @@ class Stuck:
             if self._idle[goal] >= IDLE_SECONDS:
                 self.goals.suspend(goal)
                 del self._idle[goal]
+        if (experience := seen.hero.experience or 0) > self._experience:
+            self._fled_for = 0.0
+        self._experience = experience
+        self._fled_for += seen.interval * (goal is Goal.FLEE)
         refused = seen.answer and seen.answer.refused and seen.answer.command == intent.command
         if intent.target is not None and (refused or seen.time - self._nearer_at > PATIENCE):
             self.targets.suspend(intent.target)
             self._nearer_at = seen.time
+
+    @property
+    def flees_in_vain(self) -> bool:
+        return self._fled_for > FLIGHT_IN_VAIN
 
     def chose(self, seen: Observation, goal: Goal, intent: Intent) -> None:
         if intent.target != self._intent.target or intent.remaining < self._nearest or goal is Goal.WAIT:

@@ -45,17 +45,17 @@ def test_the_black_boxes_rows_add_up_to_the_results(tanks):
     shots, holds, verdicts = map(tanks.table, ("shots", "holds", "verdicts"))  # noqa: RUF059 (DuckDB finds them by name)
     (match,) = tanks.matches
     assert match.shots and match.holds and match.eye.hidden
-    assert duckdb.sql("select count(*), countif(blind) from shots where not native").fetchone() == (
+    assert duckdb.sql("select count(*), countif(blind) from shots where not native").fetchall()[0] == (
         match.shots,
         match.blind_shots,
     )
-    assert duckdb.sql("select count(*), countif(sight = 'visible') from holds").fetchone() == (
+    assert duckdb.sql("select count(*), countif(sight = 'visible') from holds").fetchall()[0] == (
         match.holds,
         match.holds_on_visible,
     )
     assert duckdb.sql(
         "select count(*), countif(answer = 'seen') from verdicts where sight = 'visible' and flags is null"
-    ).fetchone() == (match.eye.visible_graded, match.eye.visible_confirmed)
+    ).fetchall()[0] == (match.eye.visible_graded, match.eye.visible_confirmed)
     kills = tanks.table("events").to_pandas().query("event == 'kill'")
     assert len(kills) == tanks.table("seats").to_pandas().deaths.sum() > 0
 
@@ -85,9 +85,10 @@ def test_names_stay_text_in_a_spreadsheet_and_exact_elsewhere(campaign, tmp_path
         assert table == "events" or any(cell.startswith(f"'{runs.TEAM}") for cell in cells)
 
 
-def test_no_name_reaches_an_engine(tanks, engine_inputs):
-    assert any("box" in text for text in engine_inputs) and "-team" in engine_inputs
-    assert not [text for text in engine_inputs if re.search("planted|<i|<a|onerror", text)]
+def test_no_name_of_a_team_pilot_or_file_reaches_an_engine(tanks, engine_inputs):
+    assert "-team" in engine_inputs
+    named = [line.strip() for text in engine_inputs for line in text.splitlines() if re.search("planted|<i|<a", line)]
+    assert named == ['name "=<i>yard</i>"', "name '=<i>wall</i>'"], "only the map's own names, in the map"
 
 
 @given(st.text("=+-@\t\r\n \"',;aé\u2028\x00"), st.floats(allow_nan=False))

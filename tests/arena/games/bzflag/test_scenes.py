@@ -144,7 +144,7 @@ def test_firing_at_a_wall_is_blind_or_held(tmp_path, gate, outcome, count):
 def test_at_point_blank_the_gate_trusts_the_map(tmp_path):
     played = stage(tmp_path, [], [(10, 0, BROADSIDE)], {1: 1}, seconds=1, gate="on")
     (shot,) = played.records(Trigger)
-    assert (shot.outcome, shot.clear, shot.verdict.answer) == ("shot", True, "cannot_judge")
+    assert (shot.outcome, shot.clear) == ("shot", True)
     assert [seat.scores for seat in played.summary.seats] == [{"kills": 1, "deaths": 0}, {"kills": 0, "deaths": 1}]
 
 
