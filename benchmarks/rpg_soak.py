@@ -1,6 +1,6 @@
-"""Plays FreedroidRPG with random legal commands, and prints each match's digest, counters and speed.
+"""Plays FreedroidRPG, by default with random legal commands, and prints each match's digest, counters and speed.
 
-    python benchmarks/rpg_soak.py [--seeds 1 2 3] [--minutes 30]
+    python benchmarks/rpg_soak.py [--seeds 1 2 3] [--minutes 30] [--pilot random]
 
 A seed may be named twice, to see that it repeats. Speed is game time over the CPU time of the engine and of all of
 the arena's work for the match, start-up included, and over the time on the wall. It exits with 1 if a match fails,
@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from arena.blackbox import file
 from arena.blackbox.records import Happening, State
 from arena.errors import EngineFault
+from arena.guests.snapshot import write_files
 from arena.match.local import play_locally
 from arena.run.schedule import plan_match
 from arena.spec.models import CampaignSpec
@@ -29,11 +30,15 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
-def play(seed: int, minutes: float) -> tuple[str, bool]:
+def play(seed: int, minutes: float, pilot: str) -> tuple[str, bool]:
     """The digest, and whether the counters add up."""
-    request = read_request(CampaignSpec, None, {"game": "freedroid", "seed": seed, "seconds": 60 * minutes})
-    plan = plan_match(resolve(request, "campaign")[0], 1)
+    request = read_request(
+        CampaignSpec, None, {"game": "freedroid", "seed": seed, "seconds": 60 * minutes, "pilot": pilot}
+    )
+    record, inputs = resolve(request, "campaign")
+    plan = plan_match(record, 1)
     with TemporaryDirectory() as scratch:
+        write_files(Path(scratch), inputs)
         cpu, wall = cpu_seconds(), time.monotonic()
         summary = play_locally(plan, Path(scratch), Path(scratch, "match"))
         cpu, wall = cpu_seconds() - cpu, time.monotonic() - wall
@@ -55,12 +60,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--pilot", default="random")
     options = parser.parse_args()
     digests: dict[int, str] = {}
     sound = True
     for seed in options.seeds:
         try:
-            digest, adds_up = play(seed, options.minutes)
+            digest, adds_up = play(seed, options.minutes, options.pilot)
         except EngineFault as fault:
             print(f"seed {seed}: {fault}", flush=True)
             sound = False

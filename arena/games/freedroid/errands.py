@@ -9,7 +9,7 @@ from arena.games.freedroid.engine import Engine
 from arena.games.freedroid.ground import clear_lines
 from arena.games.freedroid.scene import Scene
 from arena.games.freedroid.screens import Screens
-from arena.games.freedroid.world import EXIT_IDS, FIXTURE_IDS, ITEM_IDS, World, place_of
+from arena.games.freedroid.world import AT_ELBOW, EXIT_IDS, FIXTURE_IDS, ITEM_IDS, World, place_of
 from pilot.rpg import Command, Point
 from pilot.rpg.legal import NO_WAY
 
@@ -218,7 +218,9 @@ class Operate(Errand):
         if not (placed := world.scene.fixtures.get(index)):
             return DONE  # opened or smashed
         if not self._clicked:
-            if frames := self._go(placed.position, world.scene.stand(index)):
+            stand = world.scene.stand(index)
+            wedged = math.dist(world.position, placed.position) <= AT_ELBOW and world.paths.flood.length(stand) is None
+            if not wedged and (frames := self._go(placed.position, stand)):
                 return frames
             self._clicked = True
             self._screens.call(placed.fixture.act, world.scene.address, index)

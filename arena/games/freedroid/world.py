@@ -19,6 +19,8 @@ SIGHT = 7
 """How far the engine lets a player see along either axis, on our screen."""
 COMMON_WITHIN = 12
 """Doors, barrels and signs are too many to list from farther off."""
+AT_ELBOW = 1.2
+"""The engine can squeeze the hero in among barrels, where we know no way out but to smash one."""
 PROBES = [(r * math.cos(turn * math.tau / 8), r * math.sin(turn * math.tau / 8)) for r in (4, 12) for turn in range(8)]
 
 
@@ -119,6 +121,8 @@ class World:
                 name, kind, act, locked, _ = fixture
                 distance = apart(self.position, position)
                 path = self.paths.to_nodes(index, self.scene.stand(index), distance - 3)
+                if path is None and kind == "container" and distance <= AT_ELBOW:
+                    path = 0.0
                 things.append(Thing(FIXTURE_IDS + index, name, kind, position, distance, path, bool(act), locked))
         return things
 

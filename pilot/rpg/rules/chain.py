@@ -41,6 +41,8 @@ def narrow(
     # To stand still under attack is worse than anything that experience has against fighting or fleeing.
     if Goal.FLEE in intents and Goal.FIGHT not in trusted and Goal.FLEE not in trusted:
         trusted = keep(not_suspended, lambda goal: goal in trusted or goal in (Goal.FIGHT, Goal.FLEE))
+    if trusted == [Goal.WAIT]:  # waiting teaches nothing, so the verdict would stand for ever
+        trusted = not_suspended
     return Sets(applicable, licensed, admissible, feasible, not_suspended, trusted)
 
 

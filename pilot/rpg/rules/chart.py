@@ -68,12 +68,12 @@ class Chart:
     def forget_explored(self, seen: Observation) -> None:
         self._explored[seen.map].clear()
 
-    def frontier(self, seen: Observation, heading_for: Point | None) -> Point | None:
-        """The nearest point of a square not yet stood in, or the one already chosen."""
+    def frontier(self, seen: Observation, heading_for: Point | None, near: Point) -> Point | None:
+        """Of the squares not yet stood in, the one already chosen, or else the nearest."""
         unexplored = self._unexplored[seen.map]
         if heading_for and unexplored.get(_cell(heading_for)) == heading_for:
             return heading_for
-        return min(unexplored.values(), key=lambda point: math.dist(point, seen.hero.position), default=None)
+        return min(unexplored.values(), key=lambda point: math.dist(point, near), default=None)
 
     def way(
         self,

@@ -25,6 +25,8 @@ class Errands:
     def __init__(self, plan: Plan, chart: Chart, memory: Memory, suspended: Container[Hashable]) -> None:
         self._plan, self._chart, self._memory, self._suspended = plan, chart, memory, suspended
         self._index: int | None = None
+        self.sought: Point | None = None
+        """Where the step's target is, if no way is known to lead there."""
         self._begin()
 
     def next(self, seen: Observation, journal: Journal) -> Errand | None:
@@ -42,7 +44,7 @@ class Errands:
             self._begin()
         if step is None or seen.dialogue:
             return None
-        self._journal, self._finished = journal, False
+        self._journal, self._finished, self.sought = journal, False, None
         if step.kind == "go" and (step.target or not step.point):
             errand = self._journey(seen, step.target, step.heading)
         elif step.place and (seen.mode == "world_map" or not same_name(step.place, seen.place)):
@@ -153,6 +155,7 @@ class Errands:
         """To what no walk leads to: through whatever can be opened or broken near it."""
         if not targets or any(each.path is not None for each in targets):
             return None
+        self.sought = targets[0].position
         if barrier := moves.barrier(seen, targets, self._journal.handled, self._suspended):
             return Goal.LOOT if barrier.kind == "container" else Goal.USE, moves.handle(seen, barrier)
         return None

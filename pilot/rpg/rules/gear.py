@@ -6,6 +6,8 @@ from pilot.rpg.rules.intent import Intent
 CLEARLY_BETTER = 1.05
 SPARE_WEAPONS = 2
 """Weapons wear out."""
+SPARE_SHARE = 0.4
+"""Of the money, the most for a weapon that is no great gain. One that is three times as good may take it all."""
 ARMOUR_PRICE = 20
 """The most that is paid for a point of armour."""
 CURES_IN_RESERVE = 3
@@ -55,12 +57,14 @@ class Gear:
         """The place of the best buy: a better weapon or a spare for the best, then cures, then cheap armour."""
         seen, best = self._seen, self.best_weapon
         spares = sum(each * 1.5 > best for each in self._weapons) - 1
+        money = seen.hero.money or 0
         reserve = sum(item.count * (item.heals or 0) for item in seen.inventory)
 
         def appeal(ware: Item) -> tuple[int, float]:
             price, value = max(ware.price or 0, 1), worth(seen, ware) if ware.fit else 0
             if ware.kind == "weapon" and value > best * (CLEARLY_BETTER if spares >= SPARE_WEAPONS else 0.8):
-                return (4 if value > best * CLEARLY_BETTER else 2), value
+                share_of_purse = max((value / max(best, 1) - 1) / 2, SPARE_SHARE)
+                return (4 if value > best * CLEARLY_BETTER else 2) * (price <= share_of_purse * money), value
             if ware.kind == "cure" and ware.heals and reserve < CURES_IN_RESERVE * seen.hero.max_health:
                 return 3, min(ware.heals, seen.hero.max_health * 0.65) / price
             gain = value - max((worth(seen, item) for item in seen.inventory if item.slot == ware.slot), default=0)

@@ -60,9 +60,10 @@ class Learner:
             self._learn(Caused(line.speaker, line.line, "death"))
         elif died:
             last = max(self._recent.values(), default=0)
-            for tried, time in self._recent.items():
-                if last - time <= BLAME_SECONDS:
-                    self._learn(Died(tried.goal, tried.circumstances))
+            recent = (tried for tried, time in self._recent.items() if last - time <= BLAME_SECONDS)
+            # One death counts once against a goal, in the circumstances in which it was last taken up.
+            for tried in {tried.goal: tried for tried in sorted(recent, key=self._recent.__getitem__)}.values():
+                self._learn(Died(tried.goal, tried.circumstances))
         if died and quest:
             self._learn(DiedOnQuest(quest, level))
         self._trial = self._line = self._provocation = None

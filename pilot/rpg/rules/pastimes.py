@@ -82,10 +82,12 @@ class Pastimes:
             self._chart.forget_explored(seen)
         return intents
 
-    def explore(self, seen: Observation) -> Intent | None:
+    def explore(self, seen: Observation, toward: Point | None = None) -> Intent | None:
         if self._heading_for and (seen.map, self._heading_for) in self._suspended:
             self._chart.cross_off(seen, self._heading_for)
-        self._heading_for = self._chart.frontier(seen, self._heading_for)
+        self._heading_for = self._chart.frontier(seen, self._heading_for, toward or seen.hero.position)
+        if toward and not self._heading_for:
+            self._chart.forget_explored(seen)
         return moves.walk(seen, self._heading_for, "explore") if self._heading_for else None
 
     def _handle(

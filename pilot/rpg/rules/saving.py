@@ -54,15 +54,16 @@ class Saving:
             self._arrived_at = seen.time
         if seen.map != before.map or (self._spot and math.dist(self._spot, seen.hero.position) > 1):
             self._spot, self._moved_since_load, self._failed_moves = seen.hero.position, True, 0
-        if seen.dialogue or seen.hero.health != before.hero.health:
+        if seen.dialogue or seen.hero.health < before.hero.health:
             self._failed_moves = 0
+        elif seen.mode == "map" and not seen.probes:
+            self._fail_to_move(seen)
         return None
 
     def sent(self, seen: Observation, command: Command | None, journal: Journal) -> None:
         verb = command.verb if command else None
         if verb in MOVES:
-            self._failing_since = self._failing_since if self._failed_moves else seen.time
-            self._failed_moves += 1
+            self._fail_to_move(seen)
         elif verb == "save":
             self._asked, self._asked_at = (_progress(seen), journal.copy()), seen.time
         elif verb == "reload":
@@ -94,6 +95,11 @@ class Saving:
             SCRATCH_SLOTS, key=lambda slot: (slot not in self.abandoned, held.index(slot) if slot in held else -1)
         )
         return Intent(Command("save", number=slot), f"save in slot {slot}", pressing=True)
+
+    def _fail_to_move(self, seen: Observation) -> None:
+        """Every try counts as a failure until the hero is seen to have moved."""
+        self._failing_since = self._failing_since if self._failed_moves else seen.time
+        self._failed_moves += 1
 
     def _after_load(self, seen: Observation, died: bool) -> Journal:
         slot = seen.saves.on_death
