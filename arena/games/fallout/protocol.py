@@ -139,6 +139,7 @@ class Critter(Struct):
     hp: int | None = None
     max_hp: int | None = None
     hostile: bool = False
+    can_talk: bool = False
     hit_chance: int | None = None
     screen: object = None
 

@@ -104,7 +104,7 @@ def _creature(critter: says.Critter, can_talk: bool) -> Creature:
         critter.distance,
         critter.hostile,
         in_sight=critter.screen is not None,
-        can_talk=can_talk and not critter.hostile,
+        can_talk=can_talk and critter.can_talk,
         can_attack=True,
         health=critter.hp,
         max_health=critter.max_hp,

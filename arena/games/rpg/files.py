@@ -29,6 +29,8 @@ def find_books(shipped: Shipped, names: list[str], base: Path) -> list[Book]:
 
 
 def pack_books(shipped: Shipped, text: str | None, base: Path) -> bytes:
+    if text is None and not shipped:
+        raise BadInput("this game has no book of its own, and the pilot does only what one licenses: add books=FILE")
     if text is None:
         names = list(shipped)
     elif text.lower() in NONE:

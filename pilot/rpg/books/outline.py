@@ -104,12 +104,17 @@ class Outline:
             above = above.parent if above and QUEST_LIST.fullmatch(above.title) else above
             if section.quest and above and not above.quest and self._may_be_place(above):
                 self.places.add(above.title)
+        beside_a_place = {section.level for section in self.sections if self.places.find(section.title)}
+        for section in self.sections:
+            talks = any(each.proper and each.verb == "talk" for one in section.sentences for each in one.instructions)
+            if talks and section.level in beside_a_place and not section.quest and self._may_be_place(section):
+                self.places.add(section.title)
         for section in self.sections:
             own = "" if self.quests.find(section.title) else self.places.find(section.title)
             section.place = own or (section.parent.place if section.parent else "")
 
     def _may_be_place(self, section: Section) -> bool:
-        """A heading over quests is a place if it is written as a name, and is not the book's own title."""
+        """A heading over quests or conversations is a place if it is written as a name, and is not the book's own title."""
         as_name = all(word[0].isupper() or word[0].isdigit() or word in ("of", "the") for word in section.title.split())
         whole_book = sum(other.level == section.level for other in self.sections) == 1 and not section.parent
         return bool(section.title) and as_name and not whole_book and not GENERIC.search(section.title)

@@ -18,8 +18,10 @@ def worth(seen: Observation, item: Item) -> float:
     """Armour's protection, or a weapon's damage in a unit of time, weighted by the hero's skill with it."""
     if item.kind != "weapon":
         return item.armour or 0
-    if item.rounds == 0 or not item.damage:
+    if item.rounds == 0:
         return 0
+    if not item.damage:
+        return 1  # where the engine gives no numbers, any weapon beats bare hands, and none beats another
     skill = seen.hero.skills.get(item.skill or "", 1)
     return sum(item.damage) / 2 * max(skill, 1) / (item.attack_points or item.attack_seconds or 1)
 

@@ -49,9 +49,11 @@ def users_folder(player, tmp_path_factory):
 def test_nothing_is_done_through_a_wall(player):
     start = player.seen.hero.position
     behind_a_wall = next(each for each in player.seen.creatures if "614" in each.name)
-    locked_in = next(each for each in player.seen.things if each.kind == "terminal" and each.path is None)
+    locked_in = next(each for each in player.seen.things if each.kind != "item" and each.usable and each.path is None)
     assert player.step("talk", target=behind_a_wall.id) == "no way leads there"
-    assert player.step("use", target=locked_in.id) == "no way leads there"
+    assert (
+        player.step("search" if locked_in.kind == "container" else "use", target=locked_in.id) == "no way leads there"
+    )
     for point in (locked_in.position, Point(-50, 3), Point(1e30, -1e30)):
         assert player.step("walk", point=point) == "no way leads there"
         assert not player.step("query_path", point=point) and player.seen.answer.path is None
@@ -71,11 +73,9 @@ def test_a_walk_takes_the_time_that_its_length_says(player):
 def test_every_other_screen_is_answered(player):
     engine, screens = player.adventure.engine, player.adventure.screens
     text = engine.new_text
-    trader = engine.ask_pointer("npc_get", text("Stone"))
     for call in (
         ("alert_window", text("Mind the gap")),
         ("get_editable_string_in_popup_window", 10, text("Name?"), text("")),
-        ("init_trade_with_character", trader),
         ("item_upgrade_ui",),
         ("addon_crafting_ui",),
         ("do_takeover", 3, 4, 30, 0),

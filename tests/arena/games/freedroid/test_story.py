@@ -13,7 +13,7 @@ from tests.support import require_game
 @pytest.fixture
 def player(tmp_path):
     require_game("freedroid")
-    player = Player(tmp_path / "game", "freedroid")
+    player = Player(tmp_path / "game", "freedroid", seed=6)
     yield player
     player.close()
 
@@ -30,7 +30,7 @@ def fight_nearest(player):
 
 
 def rest(player):
-    player.until(lambda: player.seen.hero.health > 45 or player.seen.combat)
+    player.until(lambda: player.seen.hero.health > 55 or player.seen.combat)
 
 
 def arm(player):

@@ -26,7 +26,8 @@ class Player:
         self.plan = plan_match(resolved(game=game, **{"seconds": 86_400, **options})[0], 1)
         self.folder = folder
         folder.mkdir(parents=True)
-        self.adventure = find_game(game).adventure(self.plan, folder)
+        self.game = find_game(game)
+        self.adventure = self.game.adventure(self.plan, folder)
         self.client = HeroClient(self.adventure, self.plan, 20)
         self.close = self.client.close
         self.events = []
