@@ -17,7 +17,7 @@ from arena.run.outcome import Run
 from arena.stats.intervals import mean_interval
 
 ENOUGH_QUESTS = 6
-BLOCKS, BLOCK_MINUTES = 14, 30
+BLOCKS, BLOCK_MINUTES = 14, 25
 COMPARISONS = {
     "learning from an empty memory, against none": ("default", "no-learning"),
     "learning from a trained memory, against none": ("trained", "no-learning"),
