@@ -19,8 +19,10 @@ class KeeperActor:
 
     def __init__(self) -> None:
         self._site = Site(make_scratch())
-        janitor = janitor_command(self._site.folder)
-        self._janitor = subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True)
+        # Ray kills a worker's children with it, so the janitor must not be one.
+        janitor = ["setsid", "--fork", *janitor_command(self._site.folder)]
+        self._janitor = subprocess.Popen(janitor, stdin=subprocess.PIPE)
+        self._janitor.wait()
         self._leaving: dict[Path, Iterator[tuple[Parcel, bool]]] = {}
 
     def code(self) -> str:

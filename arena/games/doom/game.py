@@ -48,7 +48,7 @@ class Doom(Game):
             "coverage": Metric(coverage, 0, 1, "map_covered / (map_covered + 200)"),
         }
     )
-    eye = None
+    eye = Path(__file__).with_name("eye.json")
     gated = False
 
     def types(self) -> tuple[type, type]:

@@ -114,7 +114,7 @@ class Outline:
             section.place = own or (section.parent.place if section.parent else "")
 
     def _may_be_place(self, section: Section) -> bool:
-        """A heading over quests or conversations is a place if it is written as a name, and is not the book's own title."""
+        """A heading over quests or talk is a place if it is written as a name, and is not the book's own title."""
         as_name = all(word[0].isupper() or word[0].isdigit() or word in ("of", "the") for word in section.title.split())
         whole_book = sum(other.level == section.level for other in self.sections) == 1 and not section.parent
         return bool(section.title) and as_name and not whole_book and not GENERIC.search(section.title)

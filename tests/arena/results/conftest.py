@@ -76,7 +76,7 @@ def tanks(files, engine_inputs):
         patch.chdir(files / "tanks")
         patch.setattr(subprocess.Popen, "__init__", overhear)
         settings = {"map": files / runs.MAP_FILE}
-        return play_run(files / "tank-run", seconds=12, seed=3, lineups=[{"teams": teams}], settings=settings)
+        return play_run(files / "tank-run", seconds=12, seed=2, lineups=[{"teams": teams}], settings=settings)
 
 
 @pytest.fixture(scope="module")

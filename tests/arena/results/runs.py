@@ -57,7 +57,7 @@ class Pilot:
         target = min(observation.enemies, key=me.distance_to, default=None)
         if target:
             turn = me.turn_to(target.x, target.y)
-            return Action(0.2, 6 * turn, abs(turn) < 0.1, target.id)
+            return Action(0.2, 6 * turn, abs(turn) < 0.4, target.id)
 """
 
 YARD = """

@@ -1,5 +1,7 @@
 """The pilot's conduct in the scenes that went wrong for the published one, and in those that went wrong for ours."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from pilot.rpg import Answer, Command, Dialogue, Item, Point, Quest
@@ -131,7 +133,7 @@ def test_an_exit_that_is_refused_is_put_off_for_doubling_periods():
         answer = Answer(command, "it is closed") if command and command.verb == "leave" else None
         command = flight.show(answer=answer, hero={"position": Point(10, 10 + 2 * (step % 2))})
         tries += [flight.seen.time] if command and command.verb == "leave" else []
-    assert [round(later - earlier) for earlier, later in zip(tries, tries[1:3], strict=False)] == [16, 30]
+    assert [round(later - earlier) for earlier, later in pairwise(tries[:3])] == [16, 30]
 
 
 def test_a_refused_point_is_not_sent_again_until_something_changes():
