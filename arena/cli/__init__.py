@@ -1,5 +1,6 @@
 """The `arena` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import signal
 import sys
 
@@ -30,6 +31,8 @@ app.add_typer(cluster.app, name="cluster")
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a user's letter is no error
     try:
         app(prog_name="arena")
     except (BadInput, EngineFault, OSError) as error:

@@ -24,10 +24,10 @@ ALIVE = 1
 def messages(letters: bytes) -> Iterator[tuple[bytes, int]]:
     """Each message's code, and where its fields start. Past the handshake, a letter holds whole messages."""
     at, end = 0, len(letters)
-    while at < end:
+    while at + ENVELOPE.size <= end:
         size = ENVELOPE.unpack_from(letters, at)[2]
         at += ENVELOPE.size
-        letter_end = at + size
+        letter_end = min(at + size, end)
         while at + HEADER.size <= letter_end:
             length, code = HEADER.unpack_from(letters, at)
             yield code, at + HEADER.size

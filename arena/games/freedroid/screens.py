@@ -1,5 +1,6 @@
 """Runs the engine until the pilot has something to decide, answering on the way every screen that is not for it."""
 
+import itertools
 import re
 import struct
 from collections.abc import Sequence
@@ -25,13 +26,14 @@ KEYS = {
     "alert_window": ESCAPE,
     "title_screen_run": ESCAPE,
     "play_title_file": ESCAPE,
-    "get_editable_string_in_popup_window": RETURN,
     "do_death_menu": RETURN,
 }
 """Screens that one key answers. The first entry of the death menu loads the save that is named after the hero."""
+PROMPT, TYPED = "get_editable_string_in_popup_window", b"\rexit\r"
+"""A prompt for text gets its default. A terminal that asks again would go on asking, until it is told to exit."""
 SHOP = "GreatShopInterface"
 HOLD_ESCAPE = (SHOP, "init_trade_with_character", "item_upgrade_ui", "addon_crafting_ui")
-SCREENS = (*KEYS, *HOLD_ESCAPE, "do_takeover", "chat_run", "chat_with_droid")
+SCREENS = (*KEYS, PROMPT, *HOLD_ESCAPE, "do_takeover", "chat_run", "chat_with_droid")
 DYING = ("ThouArtDefeated", "do_death_menu")
 
 
@@ -64,7 +66,7 @@ class Screens:
 
     def run(self, calls: Sequence[Call] = ()) -> None:
         """Make calls that may open screens, or with none carry on."""
-        leaving_death = self.state == "dead"
+        leaving_death, self._typing = self.state == "dead", itertools.cycle(TYPED)
         why = self._engine.go(calls)
         for _ in range(MOST_STOPS):
             if state := self._arrival(why, leaving_death):
@@ -125,13 +127,15 @@ class Screens:
         if screen in ("chat_run", "chat_with_droid"):
             return self._chat_step() if why == Why.WAIT else None
         if screen == SHOP and not self._leaving_shop:
-            self.shopping = True
+            self.shopping, self._chat = True, self._engine.ask_pointer("chat_get_current_context")
             return "dialogue"
         if screen in HOLD_ESCAPE:
             self._hold(ESCAPE)
         elif screen == "do_takeover":
             self._page.event[:] = BUTTON_EVENT.pack(BUTTON_DOWN, 0, WHEEL_DOWN, 1)
             self._hold(SPACE)
+        elif screen == PROMPT:
+            self.press(next(self._typing))
         elif screen:
             self.press(KEYS[screen])
         return None

@@ -14,6 +14,8 @@ MOST_BYTES = 200 * 2**20
 MOST_LETTERS = 5_000_000
 MARKDOWN = (".md", ".markdown")
 OTHER_KINDS = re.compile(rb"PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0|\{\\rtf|\x89PNG|\xff\xd8\xff|\s*<(?i:!doctype|html)")
+TERMINAL_STYLES = re.compile(r"\x1b\[[\d;]*m|.\x08")
+"""Colours and overstrikes, which a manual saved from a terminal has."""
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
@@ -41,7 +43,7 @@ def read_document(content: bytes, suffix: str) -> Document:
     decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None or "\0" in str(decoded):
         raise BookError("it is not PDF, Markdown or plain text: save it as one of those, text in UTF-8")
-    text = re.sub(r"\r+\n?", "\n", str(decoded))
+    text = re.sub(r"\r+\n?", "\n", TERMINAL_STYLES.sub("", str(decoded)))
     return read_markdown(text) if suffix.lower() in MARKDOWN else read_text(text)
 
 

@@ -48,9 +48,10 @@ def pdf_of(markdown):
             "guide.txt",
             ACCENTED.replace("### ", "").replace("## Mill Town", "MILL TOWN").replace("## Cellar", "CELLAR").encode(),
         ),
+        ("guide.md", ACCENTED.replace("Talk", "\x1b[1mT\bTalk\x1b[0m").encode()),
         ("guide.PDF", bytes(pdf_of(ACCENTED).output())),
     ],
-    ids=["plain", "windows", "utf-16", "word", "text", "pdf"],
+    ids=["plain", "windows", "utf-16", "word", "text", "terminal", "pdf"],
 )
 def test_however_it_is_saved_a_walkthrough_gives_the_same_plan(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

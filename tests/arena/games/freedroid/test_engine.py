@@ -14,7 +14,7 @@ from arena.api.results import replay_match
 from arena.blackbox.records import Decision, State
 from arena.errors import BadInput, EngineFault
 from arena.games import find_game
-from arena.games.freedroid import install
+from arena.games.freedroid import install, layout
 from arena.match.seat import Seat
 from pilot.rpg import Point
 from tests.arena.games.rpg.player import Player, hashes
@@ -83,6 +83,32 @@ def test_every_other_screen_is_answered(player):
         screens.call(*call)
         assert screens.state == "map", call
         assert not player.step() and player.seen.mode == "map"
+
+
+def begin_script(player, name):
+    """Lends a dialogue from elsewhere in the game to a bot here."""
+    adventure = player.adventure
+    bot, _ = adventure.world.bots()[next(each.id for each in player.seen.creatures if "614" in each.name)]
+    adventure.engine.set(layout.CHAT_PARTNER, bot, script=adventure.engine.new_text(name))
+    adventure.screens.call("chat_with_droid", bot)
+    player.step()
+
+
+def test_a_shop_offers_only_what_can_be_paid_for_even_if_it_opens_before_a_word_is_said(player):
+    player.adventure.engine.set(layout.HERO, player.adventure.world.me, money=70)
+    begin_script(player, "Vending-Machine")
+    ware = player.seen.dialogue.wares[0]
+    player.say(ware.name)
+    assert (player.seen.hero.money, [item.name for item in player.seen.inventory]) == (70 - ware.price, [ware.name])
+    assert all(each.price <= player.seen.hero.money for each in player.seen.dialogue.wares)
+    player.say("Leave the shop")
+    assert player.seen.mode == "map"
+
+
+def test_a_terminal_that_asks_for_text_again_and_again_is_left(player):
+    begin_script(player, "c-net")
+    player.say("guest", "cd file_commands/", "radio.sh", "cd ../", "logout")
+    assert player.seen.mode == "map"
 
 
 def test_only_the_scratch_slots_can_be_written_by_any_route(player):
