@@ -100,10 +100,10 @@ class Bench:
 
     def cores(self) -> None:
         one = "taskset", "-c", min(os.sched_getaffinity(0))
-        options = {"matches": 4, "seconds": 90}
+        options = {"matches": 4}
         row(
             "Two cores",
-            "4 matches of 90 s",
+            "4 default matches",
             "command",
             self._by_command(**options),
             "one core",

@@ -171,10 +171,10 @@ def compare(grid: Cells, likenesses: Cells, out: Floats) -> None:
                     out[7], out[8] = sums[_CELL_COUNT], math.sqrt(sums[_SEEN_SQUARED] / sums[_KNOWN_SQUARED])
     out[9], out[10] = likenesses[best[0], PRESENT].sum(), grid[PRESENT].sum()
     tried = np.zeros(len(likenesses), np.bool_)
-    for number in best:
-        if not tried[number]:
-            tried[number] = True
-            _count_agreeing(grid, likenesses[number], out[11:])
+    for winner in best:
+        if not tried[winner]:
+            tried[winner] = True
+            _count_agreeing(grid, likenesses[winner], out[11:])
 
 
 @kernel
