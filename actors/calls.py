@@ -42,7 +42,7 @@ async def named(who: str, call: Awaitable[Any], patience: float | None = None) -
             raise error.cause from None
         if isinstance(error.cause, BadInput):
             raise Unfit(str(error.cause)) from None
-        raise EngineFault(f"{who} failed: {error.cause}\n{error.traceback_str}") from None
+        raise EngineFault(f"{who} failed: {error.cause}\n{error}") from None
     except RayError as error:
         raise EngineFault(f"{who} was lost") from error
     except TimeoutError:

@@ -266,7 +266,7 @@ def main() -> None:
         "by_node": Counter(match.node for match in run.matches),
         "voided_attempts": voided,
         "resumed_after_status": chaos.exits,
-        "left": chaos.leftovers,
+        "left": sorted(set(chaos.leftovers)),
     }
     print(json.dumps(figures | checks, indent=1))
     sys.exit(not all(checks.values()))

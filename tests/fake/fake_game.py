@@ -160,7 +160,7 @@ class FakeGame(Game):
 
         class Settings(Table):
             faults: UserPath | None = None
-            """A folder. At tick 5 the server takes one file from it, if there is one, and fails."""
+            """A folder. At tick 5 the server takes one file from it, if there is one, and fails. A `bug` is no EngineFault."""
 
         return Settings
 
