@@ -6,7 +6,7 @@ from signal import SIGKILL, SIGSTOP
 
 import pytest
 
-from arena import load
+from arena import load, run_campaign
 from tests.actors.lab import wait_until
 from tests.actors.playing import Playing, digests, find
 from tests.support import require_game
@@ -111,3 +111,13 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(machine, campaign):
     assert not list(machine.path(campaign.out).glob("matches/*"))
     machine.path(campaign.out / "filler").unlink()
     assert digests(Playing(machine, *campaign.arguments(2)).result()) == expected
+
+
+def test_an_unexpected_error_in_an_actor_costs_one_attempt(tmp_path):
+    (tmp_path / "faults").mkdir()
+    (tmp_path / "faults" / "bug").touch()
+    run = run_campaign(
+        game="fake", matches=1, seconds=2, settings={"faults": tmp_path / "faults"}, out=tmp_path / "out"
+    )
+    (match,) = run.matches
+    assert (match.status, match.attempts, "scripted fault bug" in match.faults[0]) == ("done", 2, True)

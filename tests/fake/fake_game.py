@@ -60,7 +60,7 @@ class FakeServer:
         if self._tick < 5 <= until and (faults := self._plan.settings["faults"]):
             for fault in Path(faults).iterdir():
                 fault.unlink()
-                raise EngineFault(f"scripted fault {fault.name}")
+                raise (OverflowError if fault.name == "bug" else EngineFault)(f"scripted fault {fault.name}")
         self._tick = until
         actions = {seat: msgspec.msgpack.decode(order, type=Action) for seat, order in orders.items()}
         totals = [min(max(action.call, 0), 1) + 2 * self._dice.random() for action in actions.values()]
@@ -160,7 +160,7 @@ class FakeGame(Game):
 
         class Settings(Table):
             faults: UserPath | None = None
-            """A folder. At tick 5 the server takes one file from it, if there is one, and fails. A `bug` is no EngineFault."""
+            """A folder. At tick 5 the server takes one file from it, if any, and fails: for a `bug`, unexpectedly."""
 
         return Settings
 
