@@ -39,7 +39,9 @@ def steps(page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_command_is_one_that_the_arena_takes_and_every_link_leads_somewhere(page):
+def test_every_command_is_one_that_the_arena_takes_and_every_link_leads_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("cluster.key").touch()
     for _, words in steps(page):
         command = typer.main.get_command(app)
         while words and hasattr(command, "commands"):
