@@ -15,7 +15,7 @@ from eye.trees import Split, Tree, score_of
 
 Bools = NDArray[np.bool_]
 
-FALSE_COST = 50
+FALSE_COST = 200
 """Confirming 1% of hidden claims is as bad as missing this many percent of visible ones."""
 
 _SEEDED = {

@@ -44,6 +44,7 @@ class Trial:
         if "lineups" not in options:
             options.setdefault("tanks", max(self.game.seat_range[0], len(self.game.default_teams)))
         record, inputs = resolve(read_request(CampaignSpec, None, options), "campaign")
+        folder.mkdir(parents=True, exist_ok=True)
         write_files(folder / "inputs", inputs)
         self.plan, self.other_plan = plan_match(record, 1), plan_match(record, 2)
         self._played = 0

@@ -91,8 +91,8 @@ class TankClient:
 
     def claims(self) -> list[Claim]:
         me, stage = self._me, self._stage
-        others = (tank for tank in self._tanks if me.alive and tank.alive and tank is not me)
-        return [claim for tank in others if (claim := sights.claim(me, tank, stage.colours[tank.team], stage.world))]
+        others = [tank for tank in self._tanks if me.alive and tank.alive and tank is not me]
+        return sights.claims(me, others, stage.colours, stage.world)
 
     def outline(self, id: int) -> Rect | None:
         if id not in self._outlines:

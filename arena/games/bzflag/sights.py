@@ -1,10 +1,14 @@
 """Where tanks fall on a tank's screen, and whom a shot is for. All from the engine's state, before any drawing."""
 
 import math
+from collections.abc import Mapping
+
+from msgspec.structs import replace
 
 from arena.games.bzflag.constants import CAMERA, POINT_BLANK
 from arena.games.interface import Aim
 from eye.claims import Claim, Rect
+from eye.windows import project
 from pilot.tank import Tank, World, physics
 
 FOCAL = CAMERA.focal
@@ -74,6 +78,19 @@ def claim(me: Tank, tank: Tank, colour: str, world: World) -> Claim | None:
         math.degrees(math.atan2(up, math.hypot(ahead, right))),
         tuple(flag for flag, applies in reasons if applies),
     )
+
+
+def claims(me: Tank, others: list[Tank], colours: Mapping[str, str], world: World) -> list[Claim]:
+    """A tank that only reaches into the screen has no claim, so the eye cannot know what it covers. A flag says so."""
+    found = {tank.id: one for tank in others if (one := claim(me, tank, colours[tank.team], world))}
+    for tank in others if found else ():
+        if tank.id not in found and (rect := outline(me, tank)):
+            for one in list(found.values()):
+                column, row, *_ = project(CAMERA, one) or (math.nan,) * 5
+                covered = rect.left <= column < rect.right and rect.top <= row < rect.bottom
+                if covered and math.hypot(*relative(me, tank)) < one.distance:
+                    found[one.id] = replace(one, flags=(*one.flags, "behind_edge_tank"))
+    return list(found.values())
 
 
 def within_reach(me: Tank, tank: Tank) -> bool:

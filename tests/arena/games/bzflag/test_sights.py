@@ -45,3 +45,9 @@ def test_the_map_overrules_the_eye_only_at_point_blank():
     walled = World(800, (Obstacle("box", 5, 0, 0, 0.5, 9, 9),))
     clear = [sights.aim(ME, [tank(x=x)], 1, world).clear for x in (11, 13) for world in (OPEN, walled)]
     assert clear == [True, False, None, None]
+
+
+def test_a_claim_behind_a_tank_that_only_reaches_into_the_screen_is_flagged():
+    at_the_edge, behind_it, in_the_open = tank(1, 10, 6.5), tank(2, 50, 27), tank(3, 50, 0)
+    claims = sights.claims(ME, [at_the_edge, behind_it, in_the_open], {"blue": "blue"}, OPEN)
+    assert [(claim.id, claim.flags) for claim in claims] == [(2, ("behind_edge_tank",)), (3, ())]
