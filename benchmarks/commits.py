@@ -1,6 +1,6 @@
 """How fast the coordinator gets through matches that cost next to nothing, and how fast `arena status` reads them.
 
-    PYTHONPATH=tests/fake python benchmarks/commits.py [--matches 10000]
+    PYTHONPATH=$PWD/tests/fake python benchmarks/commits.py [--matches 10000]
 
 Each is a whole match of the test suite's fake game, two seats for five turns, through Ray, ZeroMQ and the disk. The
 rate runs from the first match's end to the last's. Prints JSON.

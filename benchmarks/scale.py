@@ -1,6 +1,6 @@
 """Processor time for each tank-second of real BZFlag, at several tank counts.
 
-    python benchmarks/scale.py [--tanks 6,24,32] [--seconds 30] [--seed 1]
+    python benchmarks/scale.py [--tanks 6,24,32] [--tank-seconds 720] [--seed 1]
 
 It counts every process of a run, from when a match is a tenth played until it is nine tenths played, so start-up
 flatters neither count. Prints JSON.
@@ -53,10 +53,12 @@ def measure(tanks: int, seconds: float, seed: int) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tanks", default="6,24,32", help="the ratios are to the first")
-    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--tank-seconds", type=int, default=720, help="in each match")
     parser.add_argument("--seed", type=int, default=1)
     asked = parser.parse_args()
-    found = {tanks: measure(int(tanks), asked.seconds, asked.seed) for tanks in asked.tanks.split(",")}
+    found = {
+        tanks: measure(int(tanks), asked.tank_seconds // int(tanks), asked.seed) for tanks in asked.tanks.split(",")
+    }
     costs = [figures["cpu_milliseconds_a_tank_second"] for figures in found.values()]
     for figures, cost in zip(found.values(), costs, strict=True):
         figures["ratio"] = round(cost / costs[0], 2)
