@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import ray
+from ray.exceptions import RayError, RayTaskError
 
 from actors.attempt import Attempt, Site
 from actors.calls import BIRTH_SECONDS, Fuse, Overdue, Unfit, named, spawn
@@ -96,7 +97,13 @@ class Node:
     async def collect(self, attempt: Attempt) -> Files:
         pieces, last = defaultdict(list), False
         while not last:
-            parcel, last = await named("the keeper", self._keeper.collect.remote(attempt.output), PREPARE_SECONDS)
+            try:
+                parcel, last = await named("the keeper", self._keeper.collect.remote(attempt.output), PREPARE_SECONDS)
+            except EngineFault as fault:
+                # Its folder has gone with it, so no match may be tried here before the next ping would tell.
+                if isinstance(fault.__cause__, RayError) and not isinstance(fault.__cause__, RayTaskError):
+                    self.fuse.blow(fault)
+                raise
             for name, piece in parcel:
                 pieces[name].append(piece)
         return {name: b"".join(parts) for name, parts in pieces.items()}

@@ -126,9 +126,16 @@ def test_pixels_that_few_samples_held_are_no_hud():
         ([-9] * 1000, [1] * 1000, 0),
         ([-2] * 999 + [3], [5] * 995 + [2] * 5, 4),
         ([-2] * 999 + [3], [5] * 980 + [2] * 20, 0),
-        ([-2] * 997 + [3] * 3, [5] * 900 + [2] * 100, 4),
+        ([-2] * 997 + [3] * 3, [5] * 900 + [2] * 100, 0),
+        ([-2] * 994 + [3] * 6, [5] * 900 + [2] * 100, 4),
     ],
-    ids=["never under a half", "cheap to refuse", "refusing would risk the gate", "over half the gate's limit"],
+    ids=[
+        "never under a half",
+        "cheap to refuse",
+        "refusing would risk the gate",
+        "only so can it pass",
+        "over the gate's limit",
+    ],
 )
 def test_the_threshold_weighs_misses_against_false_confirmations(hidden, visible, log_odds):
     chosen = fit_threshold(np.array(hidden + visible, float), np.arange(2000) >= 1000)
