@@ -214,3 +214,12 @@ def test_no_other_source_names_the_game():
         and re.search("doom", path.read_text(encoding="utf-8"), re.IGNORECASE)
     ]
     assert naming == []
+
+
+def test_a_flat_depth_buffer_is_an_error_unless_something_at_the_players_nose_hides_everything(tmp_path):
+    with client_on(tmp_path, ((100, 100, wads.PLAYER), (300, 100, wads.MEDIKIT))) as client:
+        client._state.depth_buffer[:] = 0
+        with pytest.raises(EngineFault, match="flat"):
+            truths(client)
+        client._state.labels_buffer[:] = 1
+        assert truths(client)["medikit"] == 0
