@@ -78,9 +78,9 @@ class _Probe:
             self._check_claim(claim, screen)
         if view := self._client.look(screen):
             self._check_pixels(view, screen)
-            if claims:
+            self._check_labels(view, claims)
+            if claims or self._game.eye:  # a game that no eye judges need have no depth buffer
                 self._check_depth(view, screen)
-                self._check_labels(view, claims)
 
     def _check_claim(self, claim: Claim, screen: Rect) -> None:
         centre, outline = project(self._game.camera, claim), self._client.outline(claim.id)
