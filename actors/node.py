@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import RayError
 
 from actors.attempt import Attempt, Site
 from actors.calls import BIRTH_SECONDS, Fuse, Overdue, Unfit, named, spawn
@@ -101,7 +101,7 @@ class Node:
                 parcel, last = await named("the keeper", self._keeper.collect.remote(attempt.output), PREPARE_SECONDS)
             except EngineFault as fault:
                 # Its folder has gone with it, so no match may be tried here before the next ping would tell.
-                if isinstance(fault.__cause__, RayError) and not isinstance(fault.__cause__, RayTaskError):
+                if isinstance(fault.__cause__, RayError):
                     self.fuse.blow(fault)
                 raise
             for name, piece in parcel:

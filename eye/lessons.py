@@ -72,14 +72,17 @@ class Lessons:
         self.galleries = dict(sorted(galleries.items()))
 
     def optics(self, left_out: int | None) -> Optics:
-        colours = fit.fit_colours([counts for fold, counts in enumerate(self._counts) if fold != left_out])
-        return Optics(colours, self.glow_reach, self.hud, self._likenesses(left_out))
+        return replace(self._plain_optics(left_out), likenesses=self._likenesses(left_out))
 
     def rows(self, left_out: int | None) -> Rows:
         """No claim is compared with a likeness from its own fold, or the trees would learn to expect too much."""
-        optics = self.optics(left_out)
+        optics = self._plain_optics(left_out)
         folds = (self._rows(replace(optics, likenesses=self._likenesses(left_out, own)), own) for own in range(FOLDS))
         return Rows(*map(np.concatenate, zip(*folds, strict=True)))
+
+    def _plain_optics(self, left_out: int | None) -> Optics:
+        colours = fit.fit_colours([counts for fold, counts in enumerate(self._counts) if fold != left_out])
+        return Optics(colours, self.glow_reach, self.hud)
 
     def _likenesses(self, *left_out: int | None) -> dict[str, bytes]:
         return {kind: gallery.likenesses(left_out) for kind, gallery in self.galleries.items()}

@@ -86,7 +86,9 @@ def claims(me: Tank, others: list[Tank], colours: Mapping[str, str], world: Worl
     for tank in others if found else ():
         if tank.id not in found and (rect := outline(me, tank)):
             for one in list(found.values()):
-                column, row, *_ = project(CAMERA, one) or (math.nan,) * 5
+                place = project(CAMERA, one)
+                assert place
+                column, row, *_ = place
                 covered = rect.left <= column < rect.right and rect.top <= row < rect.bottom
                 if covered and math.hypot(*relative(me, tank)) < one.distance:
                     found[one.id] = replace(one, flags=(*one.flags, "behind_edge_tank"))

@@ -172,7 +172,7 @@ class Rules:
             loot = self._pastimes.loot(seen, self._journal, gear, ON_THE_WAY)
             intents |= {Goal.LOOT: loot} if loot else {}
             intents[Goal.EXPLORE] = self._pastimes.explore(seen, self._errands.sought)
-        if (errand and not intents.get(errand[0])) or (errand and errand[0] in (Goal.LOOT, Goal.EXPLORE)):
+        if errand and (not intents.get(errand[0]) or errand[0] in (Goal.LOOT, Goal.EXPLORE)):
             intents[errand[0]] = errand[1]
         intents[Goal.WAIT] = self._chore(seen) or IDLE
         return {
